@@ -1,0 +1,30 @@
+#pragma once
+
+#include <tickgraph/error.hpp>
+
+#include <fmt/core.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tickgraph {
+
+[[noreturn]] void throw_formatted(ErrorKind kind, fmt::string_view format, fmt::format_args args);
+
+template <class... Args>
+[[noreturn]] void fail(ErrorKind kind, fmt::format_string<const Args&...> format,
+                       const Args&... args) {
+  throw_formatted(kind, format, fmt::make_format_args(args...));
+}
+
+/// The exception being handled, as an `Error`.
+Error current_error();
+
+/// The same error with "`context`: " before its message.
+Error with_context(std::string_view context, const Error& error);
+
+/// "; did you mean 'X'?" for the name nearest to `wrong`. If none is near, lists the first names.
+std::string suggestion(std::string_view wrong, std::span<const std::string> names);
+
+} // namespace tickgraph

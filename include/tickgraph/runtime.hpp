@@ -1,0 +1,61 @@
+#pragma once
+
+#include <tickgraph/settings.hpp>
+#include <tickgraph/update_graph.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+namespace tickgraph {
+
+struct RuntimeOptions {
+  /// Worker threads, which all graphs share. 0 gives one for each core that the process may use.
+  std::size_t threads = 0;
+  /// Decides the values of the random functions in formulas.
+  std::uint64_t seed = 0;
+  Settings settings{};
+  /// Where the simulated clock starts. By default at the earliest replayed time, or else the epoch.
+  std::optional<Instant> simulation_start{};
+  /// If not empty, the file that gets the trace, as JSON Lines.
+  std::filesystem::path trace_file{};
+  /// For tests: starts no workers, and runs ready actors on the calling thread in a random order
+  /// that this seed decides. Wall-clock graphs are then refused.
+  std::optional<std::uint64_t> scheduler_seed{};
+};
+
+class Engine;
+
+/// Owns the workers and the graphs. Destroying it stops them all; handles may outlive it, and then
+/// throw `ErrorKind::Stopped` where they need it. Threads: any.
+class Runtime {
+public:
+  explicit Runtime(const RuntimeOptions& options = {});
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  /// Starts a graph. Its name must be new in this runtime.
+  [[nodiscard]] UpdateGraph graph(const std::string& name, const GraphOptions& options = {});
+
+  /// A static table that shares the batch's data where it can.
+  [[nodiscard]] Table new_table(const Batch& batch);
+  /// A static table of all the rows of `source`.
+  [[nodiscard]] Table new_table(BatchSource& source);
+  /// A static table with no columns, to compute some on.
+  [[nodiscard]] Table empty_table(std::int64_t size);
+
+  /// Runs the simulated graphs through every cycle up to `time`, as fast as they can go.
+  void run_until(Instant time);
+  /// Runs the simulated graphs until every replay has ended and no added row waits.
+  void run();
+
+  /// Writes out the trace so far. Throws `ErrorKind::Output` if any of it could not be written.
+  void flush_trace();
+
+private:
+  std::shared_ptr<Engine> engine_;
+};
+
+} // namespace tickgraph

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <tickgraph/time.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tickgraph {
+
+/// What one ticking table or listener has cost so far.
+struct TableStats {
+  std::string name;
+  std::string operation;
+  /// The cycles in which it ran.
+  std::int64_t runs = 0;
+  Duration run_time{};
+  /// The rows that it added, removed or modified.
+  std::int64_t changed_rows = 0;
+};
+
+/// A graph's cycles so far, in real time. Percentiles are within 4% of the true ones.
+struct GraphStats {
+  std::int64_t cycles = 0;
+  Duration median{};
+  Duration p99{};
+  Duration longest{};
+  Duration total{};
+  /// Wall-clock cycles that ended after the next was due.
+  std::int64_t overruns = 0;
+  /// The rows that wait for the next cycle.
+  std::int64_t queued_rows = 0;
+};
+
+} // namespace tickgraph

@@ -1,0 +1,5 @@
+#pragma once
+
+// The whole API of libtickgraph. Files are read and written by <tickgraph/connectors.hpp>.
+
+#include <tickgraph/runtime.hpp>

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <tickgraph/input.hpp>
+#include <tickgraph/stats.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace tickgraph {
+
+enum class Clock : std::uint8_t {
+  Wall,      ///< Cycles by itself. Cycles that an overrun made it miss are skipped.
+  Simulated, ///< Shares the runtime's simulated clock, and skips cycles that have nothing to do.
+  Manual,    ///< Has a clock of its own, which each `step` advances by one cycle.
+};
+
+struct GraphOptions {
+  /// Cycles fall on multiples of this since the epoch.
+  Duration cycle = std::chrono::milliseconds(100);
+  Clock clock = Clock::Wall;
+  /// What a wall or manual clock shows at first. By default the real time and the epoch.
+  std::optional<Instant> start{};
+  /// Writers are held back while this many rows wait. An empty queue takes a batch of any size.
+  std::int64_t max_queued_rows = std::int64_t{1} << 22;
+};
+
+struct ReplayOptions {
+  /// The column with each row's time: instants, ISO 8601 text, or epoch numbers. In the table it
+  /// holds instants.
+  std::string time;
+  /// What epoch numbers count: "s", "ms", "us" or "ns".
+  std::string unit{};
+  /// Keeps only each cycle's rows, in place of all rows so far.
+  bool blink = false;
+  /// Loads all rows and sorts them by time first. Otherwise a time that runs backwards is an error.
+  bool sort = false;
+};
+
+class Graph;
+
+/// A handle to a graph of ticking tables that advance together, one cycle at a time. The graph runs
+/// until it is stopped or its runtime is destroyed. Threads: any.
+class UpdateGraph {
+public:
+  explicit UpdateGraph(std::shared_ptr<Graph> graph) : graph_(std::move(graph)) {}
+
+  [[nodiscard]] const std::string& name() const;
+
+  [[nodiscard]] Publisher publisher(const Schema& schema) const;
+  [[nodiscard]] InputTable input_table(const Schema& schema, const Strings& key_cols = {}) const;
+  /// One column, `Timestamp`, in which row n is `start_time + n * period` and shows once that time
+  /// has come. By default it starts at its first cycle, rounded down to a multiple of the period.
+  [[nodiscard]] Table time_table(Duration period, std::optional<Instant> start_time = {},
+                                 bool blink_table = false) const;
+  /// Shows each row of `source` in the first cycle at or after its time, reading as it goes.
+  [[nodiscard]] Table replay(std::unique_ptr<BatchSource> source,
+                             const ReplayOptions& options) const;
+
+  /// Runs the next cycle of a manual or simulated graph, on the calling thread where it can.
+  void step() const;
+  /// Returns once the rows added before the call have been through a cycle.
+  void flush() const;
+
+  /// The time of the last cycle.
+  [[nodiscard]] Instant now() const;
+  /// Never waits for a cycle.
+  [[nodiscard]] GraphStats stats() const;
+  /// For the live tables and listeners, in the order in which they were made.
+  [[nodiscard]] std::vector<TableStats> table_stats() const;
+
+  /// Lets the cycle in progress end, then stops the graph and its tables for good.
+  void stop() const;
+
+private:
+  std::shared_ptr<Graph> graph_;
+};
+
+} // namespace tickgraph

@@ -1,0 +1,44 @@
+project(
+  'tickgraph',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>= 1.1',
+  default_options: [
+    'cpp_std=c++20',
+    'buildtype=release',
+    'warning_level=2',
+    'b_ndebug=if-release',
+  ],
+)
+
+compiler = meson.get_compiler('cpp')
+add_project_arguments(
+  compiler.get_supported_arguments(
+    '-Wshadow=local',
+    # Fused multiply-add would make results depend on the processor.
+    '-ffp-contract=off',
+    '-fno-math-errno',
+    '-fno-strict-aliasing',
+    '-fno-semantic-interposition',
+    '-mpopcnt',
+  ),
+  language: 'cpp',
+)
+
+public_headers = include_directories('include')
+all_headers = [public_headers, include_directories('.')]
+
+boost = dependency('boost', version: '>= 1.81', include_type: 'system')
+fmt = dependency('fmt', version: '>= 9')
+json = dependency('nlohmann_json')
+threads = dependency('threads')
+utf8proc = dependency('libutf8proc')
+
+# Each layer is a library that links only the one before it.
+subdir('base')
+subdir('recycler')
+subdir('storage')
+
+if get_option('tests')
+  subdir('tests')
+endif

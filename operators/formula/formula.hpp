@@ -1,0 +1,72 @@
+#pragma once
+
+#include "storage/keys.hpp"
+
+#include <tickgraph/chunk.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tickgraph {
+
+/// What the names in a formula may refer to. A column hides a parameter of the same name.
+struct FormulaScope {
+  std::span<const Field> columns;
+  const Params& params;
+};
+
+/// Up to `block_rows` rows to evaluate.
+struct FormulaInput {
+  /// One chunk for each of `Formula::columns`, in that order.
+  std::span<const Chunk> columns;
+  /// The rows' keys, which also give their number.
+  Keys keys;
+  /// The rows' positions in their table, as longs. Set only if the formula uses them.
+  Chunk positions{};
+  Instant now{};
+  /// Differs by run seed, table, column and step. Random functions hash it with the row key.
+  std::uint64_t random_seed = 0;
+};
+
+/// What a formula's value depends on besides its columns. The operator decides what it allows.
+struct FormulaUses {
+  bool positions = false; ///< `i` or `ii`
+  bool row_keys = false;  ///< `k`
+  bool random = false;
+  bool clock = false; ///< `now()` or `today()`
+};
+
+/// A parsed and typed expression. Copies share it, and any number of threads may evaluate it.
+/// Errors quote the text and point at the place.
+class Formula {
+public:
+  /// "Name = expression", or a bare column name, which stands for itself.
+  static Formula column(const std::string& text, const FormulaScope& scope);
+  /// A boolean expression, or a match such as "X in 1, 2".
+  static Formula filter(const std::string& text, const FormulaScope& scope);
+
+  [[nodiscard]] const std::string& text() const;
+  /// The name that it assigns. Empty for a filter.
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] Type type() const;
+  /// The indexes, among the scope's columns, of those that it reads.
+  [[nodiscard]] const std::vector<std::size_t>& columns() const;
+  [[nodiscard]] const FormulaUses& uses() const;
+  /// Whether it is one column, unchanged.
+  [[nodiscard]] bool is_alias() const;
+
+  /// Throws `ErrorKind::Evaluation` for the first row that fails.
+  [[nodiscard]] Chunk evaluate(const FormulaInput& input) const;
+  /// Writes a bit for each row, set where a filter is true, and clears the rest of the last word.
+  void test(const FormulaInput& input, std::uint64_t* passed) const;
+
+private:
+  struct Compiled;
+  explicit Formula(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(compiled)) {}
+
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+} // namespace tickgraph

@@ -1,0 +1,15 @@
+recycler_needs = [base, boost]
+recycler_library = static_library(
+  'tickgraph-recycler',
+  files(
+    'heap.cpp',
+    'slabs.cpp',
+  ),
+  include_directories: all_headers,
+  dependencies: recycler_needs,
+)
+recycler = declare_dependency(
+  link_with: recycler_library,
+  include_directories: all_headers,
+  dependencies: recycler_needs,
+)

@@ -1,0 +1,186 @@
+#include "recycler/slabs.hpp"
+
+#include "base/bits.hpp"
+
+#include <boost/intrusive/list.hpp>
+#include <sys/mman.h>
+
+#include <array>
+#include <mutex>
+#include <new>
+
+namespace tickgraph::slabs {
+namespace {
+
+constexpr std::size_t class_count = 4;
+constexpr std::size_t most_spare_slabs = 64;
+constexpr std::size_t most_cached_pieces = 8;
+
+std::size_t class_of(std::size_t bytes) { return std::bit_width((bytes - 1) / smallest); }
+std::size_t piece_bytes(std::size_t size_class) { return (smallest << size_class) + extra; }
+
+struct FreePiece {
+  FreePiece* next;
+};
+
+/// The header of a huge page that is cut into pieces of one size.
+struct alignas(64) Slab : boost::intrusive::list_base_hook<> {
+  FreePiece* freed = nullptr;
+  std::size_t untouched = sizeof(Slab);
+  std::size_t in_use = 0;
+
+  [[nodiscard]] bool is_full(std::size_t piece) const {
+    return freed == nullptr && untouched + piece > huge_page;
+  }
+};
+
+class SlabHeap {
+public:
+  void* allocate(std::size_t size_class) {
+    const std::size_t piece = piece_bytes(size_class);
+    auto& open = open_[size_class];
+    std::unique_lock lock(mutex_);
+    if (open.empty()) {
+      void* memory = take_spare();
+      if (memory == nullptr) {
+        lock.unlock(); // The first touch clears two megabytes.
+        memory = new (map(huge_page)) Slab;
+        lock.lock();
+      }
+      open.push_front(*new (memory) Slab);
+    }
+    Slab& slab = open.front();
+    void* result = slab.freed;
+    if (result != nullptr) {
+      slab.freed = slab.freed->next;
+    } else {
+      result = reinterpret_cast<std::byte*>(&slab) + slab.untouched;
+      slab.untouched += piece;
+    }
+    ++slab.in_use;
+    if (slab.is_full(piece)) {
+      open.pop_front();
+    }
+    return result;
+  }
+
+  void free(void* piece, std::size_t size_class) {
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(piece) % huge_page;
+    Slab& slab = *reinterpret_cast<Slab*>(static_cast<std::byte*>(piece) - offset);
+    auto& open = open_[size_class];
+    const std::scoped_lock lock(mutex_);
+    if (slab.is_full(piece_bytes(size_class))) {
+      open.push_front(slab);
+    }
+    slab.freed = new (piece) FreePiece{slab.freed};
+    if (--slab.in_use == 0) {
+      open.erase(open.iterator_to(slab));
+      if (spare_.size() < most_spare_slabs) {
+        spare_.push_front(slab);
+      } else {
+        unmap(&slab, huge_page);
+      }
+    }
+  }
+
+  void trim() {
+    const std::scoped_lock lock(mutex_);
+    while (void* slab = take_spare()) {
+      unmap(slab, huge_page);
+    }
+  }
+
+private:
+  void* take_spare() {
+    if (spare_.empty()) {
+      return nullptr;
+    }
+    Slab& slab = spare_.front();
+    spare_.pop_front();
+    return &slab;
+  }
+
+  std::mutex mutex_;
+  std::array<boost::intrusive::list<Slab>, class_count> open_;
+  boost::intrusive::list<Slab> spare_;
+};
+
+/// Never destroyed, because the host's static objects may hold columns.
+SlabHeap& slab_heap() {
+  static auto* const heap = new SlabHeap;
+  return *heap;
+}
+
+/// Keeps the scratch chunks of a formula in this core's cache, and away from the lock.
+struct ThreadCache {
+  std::array<std::array<void*, most_cached_pieces>, class_count> pieces;
+  std::array<std::size_t, class_count> counts;
+  bool closed;
+
+  void empty() {
+    for (std::size_t size_class = 0; size_class < class_count; ++size_class) {
+      while (counts[size_class] > 0) {
+        slab_heap().free(pieces[size_class][--counts[size_class]], size_class);
+      }
+    }
+  }
+};
+
+// Trivial, so that it can still be asked after the thread's other objects are destroyed.
+thread_local ThreadCache cache;
+
+void close_cache_at_thread_exit() {
+  thread_local const struct Closer {
+    ~Closer() {
+      cache.empty();
+      cache.closed = true;
+    }
+  } closer;
+}
+
+} // namespace
+
+void* allocate(std::size_t bytes) {
+  const std::size_t size_class = class_of(bytes);
+  std::size_t& count = cache.counts[size_class];
+  return count > 0 ? cache.pieces[size_class][--count] : slab_heap().allocate(size_class);
+}
+
+void free(void* piece, std::size_t bytes) noexcept {
+  const std::size_t size_class = class_of(bytes);
+  std::size_t& count = cache.counts[size_class];
+  if (count == most_cached_pieces || cache.closed) {
+    slab_heap().free(piece, size_class);
+    return;
+  }
+  close_cache_at_thread_exit();
+  cache.pieces[size_class][count++] = piece;
+}
+
+void* map(std::size_t bytes) {
+  const std::size_t length = divide_up(bytes, huge_page) * huge_page;
+  void* mapped =
+      mmap(nullptr, length + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  const std::size_t before = -reinterpret_cast<std::uintptr_t>(mapped) % huge_page;
+  std::byte* aligned = static_cast<std::byte*>(mapped) + before;
+  if (before > 0) {
+    munmap(mapped, before);
+  }
+  munmap(aligned + length, huge_page - before);
+  madvise(aligned, length, MADV_HUGEPAGE);
+  return aligned;
+}
+
+void unmap(void* memory, std::size_t bytes) noexcept {
+  munmap(memory, divide_up(bytes, huge_page) * huge_page);
+}
+
+void trim() {
+  cache.empty();
+  slab_heap().trim();
+}
+
+} // namespace tickgraph::slabs

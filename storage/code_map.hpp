@@ -1,0 +1,39 @@
+#pragma once
+
+#include "recycler/heap.hpp"
+
+#include <tickgraph/dictionary.hpp>
+
+#include <map>
+#include <memory>
+#include <span>
+
+namespace tickgraph {
+
+/// Remembers something for each code of each dictionary that it is shown, so that a string is
+/// looked at once and not once a row. It keeps no dictionary alive. For one thread at a time.
+template <class T> class CodeMap {
+public:
+  explicit CodeMap(T unknown) : unknown_(unknown) {}
+
+  /// A slot for each of the dictionary's present codes; new slots hold `unknown`.
+  std::span<T> of(const DictionaryPtr& dictionary) {
+    auto found = slots_.find(dictionary);
+    if (found == slots_.end()) {
+      if (slots_.size() >= purge_at_) {
+        std::erase_if(slots_, [](const auto& entry) { return entry.first.expired(); });
+        purge_at_ = 2 * slots_.size() + 1;
+      }
+      found = slots_.emplace(dictionary, Array<T>()).first;
+    }
+    found->second.resize(dictionary->size(), unknown_);
+    return found->second;
+  }
+
+private:
+  std::map<std::weak_ptr<const Dictionary>, Array<T>, std::owner_less<>> slots_;
+  std::size_t purge_at_ = 1;
+  T unknown_;
+};
+
+} // namespace tickgraph

@@ -1,0 +1,126 @@
+#include "storage/interner.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace tickgraph {
+namespace {
+
+constexpr std::uint32_t unknown_code = ~std::uint32_t{0};
+constexpr std::size_t group_size = 64;
+
+std::uint32_t hash_of(std::string_view text) {
+  return static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()));
+}
+
+} // namespace
+
+Interner::Interner()
+    : dictionary_(std::make_shared<Dictionary>(true)), known_codes_(unknown_code) {}
+
+void Interner::reserve(std::size_t more) {
+  const std::size_t needed = 2 * (size() + more);
+  if (needed <= slots_.size()) {
+    return;
+  }
+  Array<Slot> larger(std::bit_ceil(needed));
+  const std::size_t mask = larger.size() - 1;
+  for (const Slot slot : slots_) {
+    if (slot.code != 0) {
+      std::size_t at = slot.hash & mask;
+      while (larger[at].code != 0) {
+        at = (at + 1) & mask;
+      }
+      larger[at] = slot;
+    }
+  }
+  slots_ = std::move(larger);
+}
+
+std::uint32_t Interner::find_or_add(std::string_view text, std::uint32_t hash) {
+  if (text.empty()) {
+    return 0;
+  }
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+    Slot& slot = slots_[at];
+    if (slot.code == 0) {
+      slot = {hash, dictionary_->append(text)};
+      return slot.code;
+    }
+    if (slot.hash == hash && (*dictionary_)[slot.code] == text) {
+      return slot.code;
+    }
+  }
+}
+
+std::uint32_t Interner::intern(std::string_view text) {
+  reserve(1);
+  return find_or_add(text, hash_of(text));
+}
+
+void Interner::intern(std::span<const std::string_view> texts, std::uint32_t* codes) {
+  std::array<std::uint32_t, group_size> hashes; // NOLINT(*-member-init)
+  for (std::size_t first = 0; first < texts.size(); first += group_size) {
+    const auto group = texts.subspan(first, std::min(group_size, texts.size() - first));
+    reserve(group.size());
+    const std::size_t mask = slots_.size() - 1;
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      hashes[i] = hash_of(group[i]);
+      __builtin_prefetch(&slots_[hashes[i] & mask]);
+    }
+    if (size() > block_rows) {
+      const std::string_view* entries = dictionary_->entries();
+      for (std::size_t i = 0; i < group.size(); ++i) {
+        __builtin_prefetch(entries[slots_[hashes[i] & mask].code].data());
+      }
+    }
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      codes[first + i] = find_or_add(group[i], hashes[i]);
+    }
+  }
+}
+
+Chunk Interner::recode(const Chunk& chunk) {
+  Chunk result(chunk.type(), chunk.size(), dictionary_);
+  result.add_nulls_of(chunk);
+  const auto from = chunk.cells<std::uint32_t>();
+  const auto to = result.mutable_cells<std::uint32_t>();
+  // A plain dictionary, or a small one, is rarely seen twice.
+  const bool remember = chunk.dictionary()->is_distinct() && chunk.dictionary()->size() > 16;
+  const auto known = remember ? known_codes_.of(chunk.dictionary()) : std::span<std::uint32_t>();
+
+  std::array<std::string_view, group_size> texts;
+  std::array<std::uint32_t, group_size> rows;  // NOLINT(*-member-init)
+  std::array<std::uint32_t, group_size> codes; // NOLINT(*-member-init)
+  std::size_t waiting = 0;
+  const auto intern_waiting = [&] {
+    intern(std::span(texts).first(waiting), codes.data());
+    for (std::size_t i = 0; i < waiting; ++i) {
+      to[rows[i]] = codes[i];
+      if (remember) {
+        known[from[rows[i]]] = codes[i];
+      }
+    }
+    waiting = 0;
+  };
+  const std::string_view* entries = chunk.dictionary()->entries();
+  for (std::uint32_t row = 0; row < from.size(); ++row) {
+    to[row] = chunk.is_null(row) ? 0 : remember ? known[from[row]] : unknown_code;
+    if (to[row] == unknown_code) {
+      texts[waiting] = entries[from[row]];
+      rows[waiting] = row;
+      if (++waiting == group_size) {
+        intern_waiting();
+      }
+    }
+  }
+  intern_waiting();
+  return result;
+}
+
+} // namespace tickgraph

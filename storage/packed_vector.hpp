@@ -1,0 +1,19 @@
+#pragma once
+
+#include <tickgraph/chunk.hpp>
+
+#include <string>
+#include <string_view>
+
+// A vector is stored as one dictionary entry, so columns move, share and free vectors as they do
+// strings. The layout is a count, a validity bitmap, and then cells, or end offsets and bytes.
+// Equal vectors pack to equal bytes, and the empty vector to none.
+
+namespace tickgraph {
+
+std::string pack_vector(const Chunk& elements);
+Chunk unpack_vector(Type element, std::string_view packed);
+/// The number of elements, without unpacking them.
+std::size_t vector_size(std::string_view packed);
+
+} // namespace tickgraph

@@ -1,0 +1,74 @@
+#include "base/errors.hpp"
+
+#include <tickgraph/type.hpp>
+
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+
+namespace tickgraph {
+namespace {
+
+constexpr std::array<std::string_view, Type::Duration + 1> scalar_names = {
+    "null", "bool",   "byte",  "short",   "int",  "long", "float",   "double",
+    "char", "string", "bytes", "instant", "date", "time", "duration"};
+
+} // namespace
+
+Type Type::parse(std::string_view name) {
+  if (name.ends_with("[]")) {
+    return vector_of(parse(name.substr(0, name.size() - 2)));
+  }
+  const auto known = std::span(scalar_names).subspan(1);
+  const auto found = std::ranges::find(known, name);
+  if (found == known.end()) {
+    fail(ErrorKind::UnknownName, "unknown type '{}'{}", name,
+         suggestion(name, std::vector<std::string>(known.begin(), known.end())));
+  }
+  return static_cast<Scalar>(found - known.begin() + 1);
+}
+
+std::string Type::name() const {
+  return is_vector() ? element().name() + "[]" : std::string(scalar_names[scalar_]);
+}
+
+Schema::Schema(std::vector<Field> fields) : fields_(std::move(fields)) {
+  std::unordered_set<std::string_view> seen;
+  for (const Field& field : fields_) {
+    if (field.name.empty()) {
+      fail(ErrorKind::InvalidArgument, "column {} has no name", seen.size() + 1);
+    }
+    if (!seen.insert(field.name).second) {
+      fail(ErrorKind::InvalidArgument, "two columns are named '{}'", field.name);
+    }
+    if (field.type.scalar() == Type::Null) {
+      fail(ErrorKind::InvalidArgument, "column '{}' has no type", field.name);
+    }
+  }
+}
+
+std::vector<std::string> Schema::names() const {
+  std::vector<std::string> names;
+  names.reserve(size());
+  for (const Field& field : fields_) {
+    names.push_back(field.name);
+  }
+  return names;
+}
+
+std::optional<std::size_t> Schema::find(std::string_view name) const {
+  const auto found = std::ranges::find(fields_, name, &Field::name);
+  if (found == fields_.end()) {
+    return std::nullopt;
+  }
+  return static_cast<std::size_t>(found - fields_.begin());
+}
+
+std::size_t Schema::index_of(std::string_view name) const {
+  if (const auto index = find(name)) {
+    return *index;
+  }
+  fail(ErrorKind::UnknownName, "unknown column '{}'{}", name, suggestion(name, names()));
+}
+
+} // namespace tickgraph
