@@ -1,8 +1,10 @@
-base_needs = [fmt, threads]
+base_needs = [compiler.find_library('cctz', has_headers: 'cctz/time_zone.h'), fmt, threads]
 base_library = static_library(
   'tickgraph-base',
   files(
     'errors.cpp',
+    'time.cpp',
+    'time_zone.cpp',
   ),
   include_directories: all_headers,
   dependencies: base_needs,

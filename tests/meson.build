@@ -5,6 +5,7 @@ doctest = declare_dependency(
 
 # Each folder adds {program name: {'sources': files, 'dependencies': [its layer]}}.
 suites = {}
+subdir('base')
 
 foreach name, suite : suites
   program = executable(

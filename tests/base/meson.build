@@ -1,0 +1,1 @@
+suites += {'base': {'sources': files('time_test.cpp'), 'dependencies': [base]}}
