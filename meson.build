@@ -38,6 +38,7 @@ utf8proc = dependency('libutf8proc')
 subdir('base')
 subdir('recycler')
 subdir('storage')
+subdir('operators/formula')
 
 if get_option('tests')
   subdir('tests')

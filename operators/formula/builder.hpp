@@ -1,0 +1,51 @@
+#pragma once
+
+#include "operators/formula/functions.hpp"
+#include "storage/interner.hpp"
+
+namespace tickgraph::formula {
+
+/// Makes the typed nodes of one formula, and notes what they read.
+class Builder {
+public:
+  Builder(const Source& source, const FormulaScope& scope, const FunctionRegistry& functions)
+      : source_(source), scope_(scope), functions_(functions) {}
+
+  [[nodiscard]] const Source& source() const { return source_; }
+  [[nodiscard]] const std::vector<std::size_t>& columns() const { return columns_; }
+  [[nodiscard]] FormulaUses& uses() { return uses_; }
+
+  [[nodiscard]] const Field* find_column(std::string_view name) const;
+  [[nodiscard]] bool is_variable(std::string_view name) const;
+  [[nodiscard]] bool is_function(std::string_view name) const {
+    return !functions_.find(name).empty();
+  }
+
+  NodePtr constant(const Value& value, Place place);
+  NodePtr period(std::string_view text, Place place);
+  NodePtr column(std::string_view name, Place place);
+  /// A column, a parameter, a row variable or a named constant, in that order.
+  NodePtr variable(std::string_view name, Place place);
+  /// A value that comes from the input, but from none of its columns.
+  NodePtr leaf(Type type, Place place, Kernel kernel);
+  NodePtr row_keys(Place place);
+  NodePtr call(std::string_view name, Nodes arguments, Place place);
+
+  /// Every node with arguments passes through here, to be checked for depth and simplified.
+  NodePtr finish(NodePtr node);
+
+private:
+  [[nodiscard]] std::vector<std::string> column_names() const;
+  [[noreturn]] void fail_unknown_variable(std::string_view name, Place place) const;
+  [[noreturn]] void fail_call(const Call& call) const;
+
+  const Source& source_;
+  const FormulaScope& scope_;
+  const FunctionRegistry& functions_;
+  std::vector<std::size_t> columns_;
+  FormulaUses uses_;
+  /// With all string constants in one dictionary, choosing between them moves only codes.
+  Interner strings_;
+};
+
+} // namespace tickgraph::formula
