@@ -6,6 +6,7 @@ doctest = declare_dependency(
 # Each folder adds {program name: {'sources': files, 'dependencies': [its layer]}}.
 suites = {}
 subdir('base')
+subdir('operators/formula')
 
 foreach name, suite : suites
   program = executable(

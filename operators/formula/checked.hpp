@@ -3,6 +3,8 @@
 #include "base/errors.hpp"
 #include "base/time_fields.hpp"
 
+#include <tickgraph/time.hpp>
+
 // Row functions compute in a wider integer, and narrow through these.
 
 namespace tickgraph::formula {
@@ -25,6 +27,10 @@ inline constexpr const char* time_out_of_range =
 
 inline std::int64_t checked_nanos(WideInteger nanos) {
   return checked<std::int64_t>(nanos, time_out_of_range);
+}
+
+inline Date checked_date(std::int64_t days) {
+  return Date(std::chrono::days(checked<std::int32_t>(days, "the date is out of range")));
 }
 
 } // namespace tickgraph::formula

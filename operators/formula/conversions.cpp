@@ -58,6 +58,10 @@ constexpr auto char_to_string = [](char32_t letter, std::string& buffer) -> std:
   return buffer;
 };
 
+bool all_widen_to(std::span<const NodePtr> nodes, Type type) {
+  return std::ranges::all_of(nodes, [&](const NodePtr& node) { return widens_to(*node, type); });
+}
+
 Value period_length(std::string_view text) {
   if (Period::parse(text).months != 0) {
     fail(ErrorKind::InvalidArgument,
@@ -118,21 +122,26 @@ std::optional<Type> common_type(std::span<const NodePtr> nodes) {
   }
   candidates.emplace_back(Type::Int); // Where a char meets a byte or a short.
   for (const Type type : candidates) {
-    if (std::ranges::all_of(nodes, [&](const NodePtr& node) { return widens_to(*node, type); })) {
+    if (all_widen_to(nodes, type)) {
       return type;
     }
   }
   return std::nullopt;
 }
 
+bool widen_all(Builder& builder, std::span<NodePtr> nodes, Type type) {
+  if (!all_widen_to(nodes, type)) {
+    return false;
+  }
+  for (NodePtr& node : nodes) {
+    node = convert(builder, std::move(node), type);
+  }
+  return true;
+}
+
 std::optional<Type> unify(Builder& builder, std::span<NodePtr> nodes) {
   const auto type = common_type(nodes);
-  if (type) {
-    for (NodePtr& node : nodes) {
-      node = convert(builder, std::move(node), *type);
-    }
-  }
-  return type;
+  return type && widen_all(builder, nodes, *type) ? type : std::nullopt;
 }
 
 NodePtr convert(Builder& builder, NodePtr node, Type type) {
@@ -155,14 +164,6 @@ NodePtr cast(Builder& builder, NodePtr node, Type type, Place place) {
                           type.name(), mend);
   }
   return convert_at(builder, std::move(node), type, place);
-}
-
-NodePtr reinterpret(Builder& builder, NodePtr node, Type type) {
-  const Place place = node->place;
-  return builder.finish(make_kernel_node(
-      type, place, {std::move(node)},
-      [](const KernelInput& input) { return input[0].reinterpret(input.call.type); },
-      Cost::Slight));
 }
 
 std::optional<Type> cast_type(std::string_view name) {

@@ -10,6 +10,8 @@ namespace tickgraph::formula {
 bool widens_to(const Node& node, Type type);
 /// The narrowest type that all of `nodes` widen to.
 std::optional<Type> common_type(std::span<const NodePtr> nodes);
+/// Widens all of `nodes` to `type`, or else none, and says which.
+bool widen_all(Builder& builder, std::span<NodePtr> nodes, Type type);
 /// Widens all of `nodes` to their common type, if they have one.
 std::optional<Type> unify(Builder& builder, std::span<NodePtr> nodes);
 
@@ -17,8 +19,6 @@ std::optional<Type> unify(Builder& builder, std::span<NodePtr> nodes);
 NodePtr convert(Builder& builder, NodePtr node, Type type);
 /// As `convert`, for a cast that the formula wrote and that may be impossible.
 NodePtr cast(Builder& builder, NodePtr node, Type type, Place place);
-/// The same cells, read as another type of the same width.
-NodePtr reinterpret(Builder& builder, NodePtr node, Type type);
 
 /// The type that `name` stands for in a cast.
 std::optional<Type> cast_type(std::string_view name);

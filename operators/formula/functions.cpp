@@ -23,6 +23,13 @@ const FunctionRegistry& FunctionRegistry::builtins() {
     auto* all = new FunctionRegistry;
     add_arithmetic(*all);
     add_number_functions(*all);
+    add_list_functions(*all);
+    add_random_functions(*all);
+    add_string_functions(*all);
+    add_regex_functions(*all);
+    add_time_functions(*all);
+    add_calendar_functions(*all);
+    add_vector_functions(*all);
     return all;
   }();
   return *registry;

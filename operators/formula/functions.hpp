@@ -70,5 +70,12 @@ private:
 
 void add_arithmetic(FunctionRegistry& registry);
 void add_number_functions(FunctionRegistry& registry);
+void add_list_functions(FunctionRegistry& registry);
+void add_random_functions(FunctionRegistry& registry);
+void add_string_functions(FunctionRegistry& registry);
+void add_regex_functions(FunctionRegistry& registry);
+void add_time_functions(FunctionRegistry& registry);
+void add_calendar_functions(FunctionRegistry& registry);
+void add_vector_functions(FunctionRegistry& registry);
 
 } // namespace tickgraph::formula

@@ -236,10 +236,10 @@ Value single_quoted_literal(std::string_view content) {
 }
 
 Instant instant_literal(std::string_view text) {
-  if (!is_integer_text(text)) {
-    return parse_instant(text);
-  }
-  const auto offset = read_number<std::int64_t>(text);
+  return is_integer_text(text) ? guess_epoch(read_number<std::int64_t>(text)) : parse_instant(text);
+}
+
+Instant guess_epoch(std::int64_t offset) {
   std::int64_t unit = nanos_per_second;
   std::int64_t nanos = 0;
   while (__builtin_mul_overflow(offset, unit, &nanos)) {

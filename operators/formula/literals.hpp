@@ -28,7 +28,9 @@ std::string unquote(std::string_view quoted);
 bool is_period_literal(std::string_view content);
 /// A char, an instant, a duration, a date, a time of day, or the name of a zone.
 Value single_quoted_literal(std::string_view content);
-/// What `parse_instant` reads, or an epoch offset in the coarsest unit for which it is in range.
+/// Reads an epoch offset in the coarsest unit, from seconds down, for which it is in range.
+Instant guess_epoch(std::int64_t offset);
+/// What `parse_instant` reads, or the digits of an epoch offset.
 Instant instant_literal(std::string_view text);
 
 /// Reads a constant as what it is compared with: text as a time or a char, and a char as text.

@@ -217,6 +217,7 @@ void add_math(FunctionRegistry& registry) {
   registry.add("abs", {Type::Double}, Type::Double, kernel_for(simd::Unary::Abs), Cost::Slight);
   registry.add("round", {Type::Long}, [](Call& call) { return call.arguments[0]; });
   add_rowwise(registry, "round", [](double number) { return round_half_up(number); });
+  add_rowwise(registry, "signum", [](int64_t x) { return x > 0 ? 1 : x < 0 ? -1 : 0; });
   add_rowwise(registry, "signum", [](double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : x; });
 }
 

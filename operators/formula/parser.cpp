@@ -139,10 +139,6 @@ private:
 
   [[noreturn]] void fail_expected(std::string_view wanted) const {
     const Token& found = peek();
-    if (is_keyword(found, "in") || is_keyword(found, "not") || is_keyword(found, "icase")) {
-      source_.fail(ErrorKind::InvalidArgument, found.place,
-                   "a match is a whole filter, written as Column [icase] [not] in a, b");
-    }
     source_.fail(ErrorKind::InvalidArgument, found.place, "expected {} but {}", wanted,
                  found.kind == Token::End ? "the formula ends"
                                           : fmt::format("found '{}'", found.text));
@@ -242,6 +238,10 @@ private:
         const bool is_field = member.text == "length" && peek().text != "(";
         node = builder_.call(fmt::format(".{}", member.text),
                              is_field ? Nodes{node} : argument_list({node}), member.place);
+      } else if (is_keyword(peek(), "in") || is_keyword(peek(), "not") ||
+                 is_keyword(peek(), "icase")) {
+        source_.fail(ErrorKind::InvalidArgument, place,
+                     "a match is a whole filter, written as Column [icase] [not] in a, b");
       } else {
         return node;
       }

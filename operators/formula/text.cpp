@@ -1,5 +1,7 @@
 #include "operators/formula/text.hpp"
 
+#include "base/errors.hpp"
+
 #include <utf8proc.h>
 
 #include <array>
@@ -39,15 +41,26 @@ std::size_t offset_of_code_point(std::string_view text, std::size_t index) {
   return index == 0 ? text.size() - rest.size() : std::string_view::npos;
 }
 
+char32_t change_case(char32_t letter, LetterCase wanted) {
+  auto code = static_cast<utf8proc_int32_t>(letter);
+  code = wanted != LetterCase::Lower ? utf8proc_toupper(code) : code;
+  return static_cast<char32_t>(wanted != LetterCase::Upper ? utf8proc_tolower(code) : code);
+}
+
 std::string_view change_case(std::string_view text, LetterCase wanted, std::string& buffer) {
   buffer.clear();
   while (!text.empty()) {
-    auto letter = static_cast<utf8proc_int32_t>(take_code_point(text));
-    letter = wanted != LetterCase::Lower ? utf8proc_toupper(letter) : letter;
-    letter = wanted != LetterCase::Upper ? utf8proc_tolower(letter) : letter;
-    append_code_point(buffer, static_cast<char32_t>(letter));
+    append_code_point(buffer, change_case(take_code_point(text), wanted));
   }
   return buffer;
+}
+
+void append_within_limit(std::string& text, std::string_view more) {
+  if (text.size() + more.size() > longest_replaced_text) {
+    fail(ErrorKind::Evaluation, "the replacements make a string of more than {} bytes",
+         longest_replaced_text);
+  }
+  text += more;
 }
 
 } // namespace tickgraph::formula

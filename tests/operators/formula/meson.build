@@ -1,0 +1,13 @@
+suites += {
+  'formula': {
+    'sources': files(
+      'examples.cpp',
+      'numbers_test.cpp',
+      'operators_test.cpp',
+      'strings_test.cpp',
+      'syntax_test.cpp',
+      'times_test.cpp',
+    ),
+    'dependencies': [formula],
+  },
+}
