@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tickgraph {
 
@@ -26,5 +27,21 @@ Error with_context(std::string_view context, const Error& error);
 
 /// "; did you mean 'X'?" for the name nearest to `wrong`. If none is near, lists the first names.
 std::string suggestion(std::string_view wrong, std::span<const std::string> names);
+
+/// The item whose `name` member is `name`. Throws "unknown `what` ...", offering the nearest.
+template <class Items>
+const auto& find_by_name(const Items& items, std::string_view name, std::string_view what) {
+  for (const auto& item : items) {
+    if (item.name == name) {
+      return item;
+    }
+  }
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) {
+    names.emplace_back(item.name);
+  }
+  fail(ErrorKind::UnknownName, "unknown {} '{}'{}", what, name, suggestion(name, names));
+}
 
 } // namespace tickgraph

@@ -1,10 +1,13 @@
-base_needs = [compiler.find_library('cctz', has_headers: 'cctz/time_zone.h'), fmt, threads]
+base_needs = [compiler.find_library('cctz', has_headers: 'cctz/time_zone.h'), boost, fmt, json, threads]
 base_library = static_library(
   'tickgraph-base',
   files(
     'errors.cpp',
+    'json_text.cpp',
+    'settings.cpp',
     'time.cpp',
     'time_zone.cpp',
+    'trace.cpp',
   ),
   include_directories: all_headers,
   dependencies: base_needs,

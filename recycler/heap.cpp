@@ -5,6 +5,8 @@
 
 #include <tickgraph/buffer.hpp>
 
+#include <malloc.h>
+
 #include <new>
 
 namespace tickgraph {
@@ -158,7 +160,12 @@ void heap::adopt(void* memory) {
   }
 }
 
-void heap::trim() { slabs::trim(); }
+void heap::trim() {
+  slabs::trim();
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
 
 Buffer::Buffer(std::size_t bytes) : data_(heap::allocate(bytes)) {}
 

@@ -3,7 +3,10 @@ recycler_library = static_library(
   'tickgraph-recycler',
   files(
     'heap.cpp',
+    'recycler.cpp',
+    'recyclers.cpp',
     'slabs.cpp',
+    'windows.cpp',
   ),
   include_directories: all_headers,
   dependencies: recycler_needs,

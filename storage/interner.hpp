@@ -22,6 +22,7 @@ public:
 
   [[nodiscard]] DictionaryPtr dictionary() const { return dictionary_; }
   [[nodiscard]] std::size_t size() const { return dictionary_->size(); }
+  [[nodiscard]] const std::string_view* entries() const { return dictionary_->entries(); }
 
 private:
   struct Slot {

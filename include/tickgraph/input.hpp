@@ -36,7 +36,7 @@ private:
 class Publisher : public Writer {
 private:
   friend class UpdateGraph;
-  using Writer::Writer;
+  explicit Publisher(Table table) : Writer(std::move(table)) {}
 };
 
 /// Feeds an append-only table, or with keys, one in which `add` overwrites the row of a known key.
@@ -49,10 +49,39 @@ public:
   void remove(std::initializer_list<Row> keys) const { remove(std::vector<Row>(keys)); }
 
 private:
+  friend class Transaction;
   friend class UpdateGraph;
   InputTable(Table table, Schema keys) : Writer(std::move(table)), keys_(std::move(keys)) {}
 
   Schema keys_;
+};
+
+/// Writes to several sources of one graph, which all land in the same cycle, in order.
+class Transaction {
+public:
+  // These check the rows at once, and queue nothing.
+  Transaction& add(const Writer& writer, const Batch& batch);
+  Transaction& add(const Writer& writer, const std::vector<Row>& rows);
+  Transaction& add(const Writer& writer, std::initializer_list<Row> rows) {
+    return add(writer, std::vector<Row>(rows));
+  }
+  Transaction& remove(const InputTable& table, const Batch& keys);
+
+  /// Queues the writes as `Writer::add` does, and leaves the transaction empty.
+  void commit();
+  /// Returns false, having queued nothing and keeping the writes, if the queue is full.
+  [[nodiscard]] bool try_commit();
+
+private:
+  struct Write {
+    std::shared_ptr<Handle> table;
+    Batch rows;
+    bool removes;
+  };
+
+  bool push(bool waits);
+
+  std::vector<Write> writes_;
 };
 
 } // namespace tickgraph

@@ -59,6 +59,8 @@ public:
   /// Detaches it. Once this returns, it is never called again.
   void stop();
 
+  [[nodiscard]] const std::shared_ptr<Handle>& handle() const { return handle_; }
+
 private:
   std::shared_ptr<Handle> handle_;
 };

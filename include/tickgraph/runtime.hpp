@@ -16,6 +16,9 @@ struct RuntimeOptions {
   /// Decides the values of the random functions in formulas.
   std::uint64_t seed = 0;
   Settings settings{};
+  /// The most bytes that tables may hold; 0 means no limit. At the limit the recyclers' pools are
+  /// emptied, and if that is not enough, the table that asked for more fails.
+  std::size_t memory_limit = 0;
   /// Where the simulated clock starts. By default at the earliest replayed time, or else the epoch.
   std::optional<Instant> simulation_start{};
   /// If not empty, the file that gets the trace, as JSON Lines.
@@ -24,8 +27,6 @@ struct RuntimeOptions {
   /// that this seed decides. Wall-clock graphs are then refused.
   std::optional<std::uint64_t> scheduler_seed{};
 };
-
-class Engine;
 
 /// Owns the workers and the graphs. Destroying it stops them all; handles may outlive it, and then
 /// throw `ErrorKind::Stopped` where they need it. Threads: any.
@@ -50,6 +51,12 @@ public:
   void run_until(Instant time);
   /// Runs the simulated graphs until every replay has ended and no added row waits.
   void run();
+
+  /// The ticking tables and listeners of all graphs, with their memory and what holds them.
+  [[nodiscard]] std::vector<TableStats> live_tables();
+  [[nodiscard]] MemoryStats memory() const;
+  /// Frees the blocks that the recyclers keep for reuse, and gives free memory back to the system.
+  void trim();
 
   /// Writes out the trace so far. Throws `ErrorKind::Output` if any of it could not be written.
   void flush_trace();

@@ -35,6 +35,8 @@ struct PoolSettings {
 
 /// How a runtime is tuned. No setting changes the rows of a result.
 struct Settings {
+  bool memoize_results = true;
+
   bool disable_parallel_where = false;
   std::int64_t parallel_where_rows_per_segment = 1 << 16;
   bool enable_parallel_select_and_update = true;
@@ -45,6 +47,10 @@ struct Settings {
   PoolSettings array_pools{};
   PoolSettings sparse_pools{};
   std::array<PoolSettings, sparse_levels> sparse_level_pools{};
+  std::int64_t window_millis = 1000;
+  std::int64_t maximum_window_millis = 60000;
+  double window_margin = 1.5;
+  double shrink_fraction = 0.1;
 
   /// Sets one by its name, as in `set("QueryTable.disableParallelWhere", "true")`.
   /// Throws for an unknown name, offering the nearest, and for a value out of range.

@@ -12,6 +12,11 @@ namespace tickgraph {
 struct TableStats {
   std::string name;
   std::string operation;
+  std::string graph;
+  /// The memory that it owns. Columns that it shares with a parent count for the parent.
+  std::size_t bytes = 0;
+  /// What keeps it alive: handles, scopes, child tables and listeners.
+  std::vector<std::string> holders;
   /// The cycles in which it ran.
   std::int64_t runs = 0;
   Duration run_time{};
@@ -30,6 +35,15 @@ struct GraphStats {
   std::int64_t overruns = 0;
   /// The rows that wait for the next cycle.
   std::int64_t queued_rows = 0;
+};
+
+struct MemoryStats {
+  /// What tables and recyclers hold, which is what the memory limit counts.
+  std::size_t bytes = 0;
+  /// The part of that which the recyclers keep or have lent.
+  std::size_t recycler_bytes = 0;
+  /// One for each ticking table, listener and graph, and one for the recyclers.
+  std::size_t actors = 0;
 };
 
 } // namespace tickgraph

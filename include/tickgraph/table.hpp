@@ -100,4 +100,7 @@ private:
   std::shared_ptr<Handle> handle_;
 };
 
+/// Snapshots of several tables, all from one step. Those that tick must be in one graph.
+std::vector<Snapshot> snapshot(const std::vector<Table>& tables);
+
 } // namespace tickgraph

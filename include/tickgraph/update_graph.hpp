@@ -23,6 +23,8 @@ struct GraphOptions {
   std::optional<Instant> start{};
   /// Writers are held back while this many rows wait. An empty queue takes a batch of any size.
   std::int64_t max_queued_rows = std::int64_t{1} << 22;
+  /// A wall-clock graph also starts a cycle as soon as rows arrive, without waiting for its timer.
+  bool cycle_on_input = false;
 };
 
 struct ReplayOptions {
@@ -37,13 +39,15 @@ struct ReplayOptions {
   bool sort = false;
 };
 
+class Engine;
 class Graph;
 
 /// A handle to a graph of ticking tables that advance together, one cycle at a time. The graph runs
 /// until it is stopped or its runtime is destroyed. Threads: any.
 class UpdateGraph {
 public:
-  explicit UpdateGraph(std::shared_ptr<Graph> graph) : graph_(std::move(graph)) {}
+  UpdateGraph(std::shared_ptr<Engine> engine, std::shared_ptr<Graph> graph)
+      : engine_(std::move(engine)), graph_(std::move(graph)) {}
 
   [[nodiscard]] const std::string& name() const;
 
@@ -62,7 +66,7 @@ public:
   /// Returns once the rows added before the call have been through a cycle.
   void flush() const;
 
-  /// The time of the last cycle.
+  /// The time of the last cycle to start.
   [[nodiscard]] Instant now() const;
   /// Never waits for a cycle.
   [[nodiscard]] GraphStats stats() const;
@@ -73,6 +77,9 @@ public:
   void stop() const;
 
 private:
+  friend class ScriptedSource;
+
+  std::shared_ptr<Engine> engine_;
   std::shared_ptr<Graph> graph_;
 };
 

@@ -1,0 +1,11 @@
+#include "base/json_text.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace tickgraph {
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+} // namespace tickgraph

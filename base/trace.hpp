@@ -1,0 +1,99 @@
+#pragma once
+
+#include "base/instants.hpp"
+#include "base/pool_stats.hpp"
+
+#include <tickgraph/settings.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tickgraph {
+
+using TableId = std::int64_t;
+
+/// The records of a trace, as docs/tracing.md describes them.
+namespace trace {
+
+inline constexpr int format_version = 1;
+
+struct Table {
+  TableId id;
+  std::string name;
+  /// Empty for a static table.
+  std::string graph;
+  std::string operation;
+  std::string arguments_json;
+  std::vector<TableId> parents;
+};
+
+struct Run {
+  TableId table;
+  bool is_listener;
+  int thread;
+  SteadyTime ready;
+  SteadyTime start;
+  SteadyTime end;
+  std::size_t added;
+  std::size_t removed;
+  std::size_t modified;
+  std::size_t bytes;
+};
+
+/// A cycle with its runs, so that tracing costs the graph one hand-over a cycle.
+struct Cycle {
+  std::string graph;
+  std::int64_t step;
+  Instant time;
+  SteadyTime start;
+  SteadyTime end;
+  Duration late;
+  Duration target;
+  std::int64_t queued_rows;
+  std::vector<Run> runs;
+};
+
+struct Window {
+  Duration length;
+  std::vector<std::pair<std::string, PoolStats>> pools;
+};
+
+struct Release {
+  TableId table;
+};
+
+struct Failure {
+  TableId table;
+  std::string message;
+};
+
+using Record = std::variant<Table, Cycle, Window, Release, Failure>;
+
+} // namespace trace
+
+/// Formats records and writes them to a file, on a thread of its own. Threads: any.
+class Tracer {
+public:
+  /// Throws `ErrorKind::Output` if the file cannot be made.
+  Tracer(const std::filesystem::path& file, const Settings& settings);
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+  ~Tracer();
+
+  /// Waits only if the writer is far behind.
+  void record(trace::Record record);
+  /// Waits until all is written. Throws `ErrorKind::Output` if some could not be.
+  void flush();
+  /// Writes what waits and ends the thread. Later records are dropped.
+  void close();
+
+private:
+  class Writer;
+  std::unique_ptr<Writer> writer_;
+};
+
+} // namespace tickgraph

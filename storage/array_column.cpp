@@ -1,0 +1,282 @@
+#include "storage/array_column.hpp"
+
+#include "storage/cells.hpp"
+
+#include <cstring>
+
+namespace tickgraph {
+namespace {
+
+Element element_of(Type type) {
+  if (type.is_coded()) {
+    return Element::Object;
+  }
+  switch (type.scalar()) {
+  case Type::Bool:
+    return Element::Boolean;
+  case Type::Byte:
+    return Element::Byte;
+  case Type::Char:
+    return Element::Char;
+  case Type::Short:
+    return Element::Short;
+  case Type::Float:
+    return Element::Float;
+  case Type::Double:
+    return Element::Double;
+  default:
+    return type.width() == 4 ? Element::Int : Element::Long;
+  }
+}
+
+void unshare(Buffer& buffer) {
+  if (buffer.is_shared()) {
+    Buffer own(buffer.size());
+    std::memcpy(own.data(), buffer.data(), buffer.size());
+    buffer = std::move(own);
+  }
+}
+
+template <class T> void save_cell(Block& block, std::size_t offset) {
+  if (!test_bit(block.saved->in_use.data(), offset)) {
+    set_bit(block.saved->in_use.data(), offset);
+    static_cast<T*>(block.previous_cells)[offset] = block.cells.data<T>()[offset];
+  }
+}
+
+} // namespace
+
+ArrayColumn::ArrayColumn(Type type, Layout layout, std::shared_ptr<const Recyclers> recyclers)
+    : ColumnSource(type), recyclers_(std::move(recyclers)),
+      pools_(layout == Layout::Dense ? recyclers_->dense() : recyclers_->sparse()),
+      blocks_(layout, element_of(type), *recyclers_) {}
+
+ArrayColumn::~ArrayColumn() { return_saved(); }
+
+void ArrayColumn::write(Keys keys, const Chunk& values, Cells cells) {
+  assert(keys.size() == values.size() && values.type() == type());
+  if (keys.size() == 0) {
+    return;
+  }
+  rows_written_ += keys.size();
+  lost_values_ = lost_values_ || cells == Cells::MaybeUsed;
+  if (dictionary_.keeps_foreign_blocks() && adopt_block(keys, values)) {
+    mixed_dictionaries_ = true;
+    return;
+  }
+  const Chunk encoded = type().is_coded() ? encode(values) : Chunk();
+  const Chunk& stored = type().is_coded() ? encoded : values;
+  if (adopt_block(keys, stored)) {
+    return;
+  }
+  visit_width(type(), [&]<class T>(T) {
+    if (keys.is_range()) {
+      write_range<T>(keys[0], stored, cells);
+    } else {
+      scatter<T>(keys, stored, cells);
+    }
+  });
+}
+
+bool ArrayColumn::adopt_block(Keys keys, const Chunk& values) {
+  if (keys.size() != block_rows || !keys.is_range() || offset_of(keys[0]) != 0 ||
+      values.whole_buffer() == nullptr || blocks_.find(block_of(keys[0])) != nullptr) {
+    return false;
+  }
+  heap::adopt(values.whole_buffer()->data());
+  Block& block = blocks_.add(block_of(keys[0]),
+                             {.cells = *values.whole_buffer(), .dictionary = values.dictionary()});
+  if (values.validity() != nullptr) {
+    std::copy_n(values.validity(), block_words, writable_validity(block, true));
+  }
+  return true;
+}
+
+template <class T> void ArrayColumn::write_range(RowKey first, const Chunk& values, Cells cells) {
+  for (std::size_t done = 0; done < values.size();) {
+    const RowKey key = first + static_cast<RowKey>(done);
+    const std::size_t offset = offset_of(key);
+    const std::size_t count = std::min(values.size() - done, block_rows - offset);
+    Block& block = writable_block(block_of(key), cells);
+    if (cells == Cells::MaybeUsed) {
+      for (std::size_t index = 0; index < count; ++index) {
+        save_cell<T>(block, offset + index);
+      }
+    }
+    std::copy_n(values.cells<T>().data() + done, count, block.cells.data<T>() + offset);
+    if (std::uint64_t* valid = writable_validity(block, values.validity() != nullptr)) {
+      copy_bits(values.validity(), done, valid, offset, count);
+    }
+    done += count;
+  }
+}
+
+template <class T> void ArrayColumn::scatter(Keys keys, const Chunk& values, Cells cells) {
+  const RowKey* const list = keys.list();
+  const T* const from = values.cells<T>().data();
+  for (std::size_t index = 0; index < keys.size();) {
+    const std::uint64_t number = block_of(list[index]);
+    Block& block = writable_block(number, cells);
+    T* const to = block.cells.data<T>();
+    std::uint64_t* const valid = writable_validity(block, values.validity() != nullptr);
+    for (; index < keys.size() && block_of(list[index]) == number; ++index) {
+      const std::size_t offset = offset_of(list[index]);
+      if (cells == Cells::MaybeUsed) {
+        save_cell<T>(block, offset);
+      }
+      to[offset] = from[index];
+      if (valid != nullptr) {
+        assign_bit(valid, offset, !values.is_null(index));
+      }
+    }
+  }
+}
+
+Block& ArrayColumn::writable_block(std::uint64_t number, Cells cells) {
+  Block* block = blocks_.find(number);
+  if (block == nullptr) {
+    block = &blocks_.add(number, {.cells = Buffer(block_rows * type().width()),
+                                  .dictionary = dictionary_.current()});
+    if (type().is_coded()) {
+      // Recoding reads every cell, written or not.
+      std::fill_n(block->cells.data<std::uint32_t>(), block_rows, 0);
+    }
+  }
+  if (block->dictionary != dictionary_.current()) {
+    recode(*block);
+  }
+  unshare(block->cells);
+  if (cells == Cells::MaybeUsed && block->saved == nullptr) {
+    start_saving(*block);
+  }
+  return *block;
+}
+
+std::uint64_t* ArrayColumn::writable_validity(Block& block, bool needed) {
+  if (block.validity) {
+    unshare(block.validity);
+  } else if (needed) {
+    block.validity = Buffer(block_words * sizeof(std::uint64_t));
+    std::fill_n(block.validity.data<std::uint64_t>(), block_words, all_bits);
+    has_nulls_ = true;
+  }
+  return block.validity.data<std::uint64_t>();
+}
+
+void ArrayColumn::start_saving(Block& block) {
+  saving_.push_back(&block);
+  block.previous_cells = pools_.of(element_of(type())).borrow();
+  block.saved = new (pools_.in_use->borrow()) SavedCells;
+  block.saved->in_use.fill(0);
+  block.previous_had_nulls = static_cast<bool>(block.validity);
+  if (block.previous_had_nulls) {
+    std::copy_n(block.validity.data<std::uint64_t>(), block_words, block.saved->validity.data());
+  }
+}
+
+void ArrayColumn::return_saved() {
+  // Either borrow may have failed.
+  for (Block* block : saving_) {
+    if (block->previous_cells != nullptr) {
+      pools_.of(element_of(type())).give_back(std::exchange(block->previous_cells, nullptr));
+    }
+    if (block->saved != nullptr) {
+      pools_.in_use->give_back(std::exchange(block->saved, nullptr));
+    }
+  }
+  saving_.clear();
+}
+
+void ArrayColumn::move(const MovedRows& moved) {
+  const Array<RowKey> from = moved.from.keys();
+  std::size_t done = 0;
+  for_each_run(moved.to, [&](Keys to) {
+    // As a list, the keys give a copy: a view would make the write copy the whole block.
+    const Keys source = std::span<const RowKey>(from.data() + done, to.size());
+    write(to, read(source, Version::Previous), Cells::MaybeUsed);
+    done += to.size();
+  });
+}
+
+Chunk ArrayColumn::encode(const Chunk& values) {
+  if (dictionary_.prepare_for(values.dictionary())) {
+    note_stale_blocks();
+  }
+  return dictionary_.translate(values);
+}
+
+void ArrayColumn::note_stale_blocks() {
+  stale_blocks_.clear();
+  blocks_.for_each([&](std::uint64_t number, const Block&) { stale_blocks_.push_back(number); });
+  mixed_dictionaries_ = !stale_blocks_.empty();
+}
+
+void ArrayColumn::recode(Block& block) {
+  if (block.saved != nullptr) {
+    auto* previous = static_cast<std::uint32_t*>(block.previous_cells);
+    Chunk old(type(), block_rows, block.dictionary);
+    const auto codes = old.mutable_cells<std::uint32_t>();
+    for (std::size_t offset = 0; offset < block_rows; ++offset) {
+      codes[offset] = test_bit(block.saved->in_use.data(), offset) ? previous[offset] : 0;
+    }
+    std::ranges::copy(dictionary_.translate(old).cells<std::uint32_t>(), previous);
+  }
+  const Chunk cells(type(), block_rows, block.cells, 0, block.validity, block.dictionary);
+  block.cells = *dictionary_.translate(cells).whole_buffer();
+  block.dictionary = dictionary_.current();
+}
+
+/// Moves a few blocks a cycle to the current dictionary, in step with the writes, so that an old
+/// one is freed without a pause.
+void ArrayColumn::free_dead_strings() {
+  if (stale_blocks_.empty()) {
+    if (!lost_values_ || !dictionary_.has_outgrown()) {
+      return;
+    }
+    lost_values_ = false;
+    dictionary_.restart();
+    note_stale_blocks();
+  }
+  for (std::size_t budget = 1 + rows_written_ / 1024; budget > 0 && !stale_blocks_.empty();
+       --budget) {
+    Block* block = blocks_.find(stale_blocks_.back());
+    if (block != nullptr && block->dictionary != dictionary_.current()) {
+      recode(*block);
+    }
+    stale_blocks_.pop_back();
+  }
+  if (stale_blocks_.empty()) {
+    mixed_dictionaries_ = dictionary_.keeps_foreign_blocks();
+    dictionary_.note_all_live();
+  }
+}
+
+bool ArrayColumn::needs_end_cycle() const { return !saving_.empty() || !stale_blocks_.empty(); }
+
+void ArrayColumn::end_cycle(std::span<const std::uint64_t> emptied_blocks) {
+  return_saved();
+  for (const std::uint64_t number : emptied_blocks) {
+    if (blocks_.find(number) != nullptr) {
+      blocks_.erase(number);
+      lost_values_ = true;
+    }
+  }
+  free_dead_strings();
+  rows_written_ = 0;
+}
+
+std::vector<std::uint64_t> emptied_blocks(const RowSet& vacated, const RowSet& rows) {
+  std::vector<std::uint64_t> numbers;
+  row_tree::Cursor alive = rows.cursor();
+  for (row_tree::Cursor left = vacated.cursor(); left.valid();) {
+    const std::uint64_t number = left.word() / block_words;
+    alive.seek(number * block_words);
+    if (!alive.valid() || alive.word() / block_words != number) {
+      numbers.push_back(number);
+    }
+    left.seek((number + 1) * block_words);
+  }
+  return numbers;
+}
+
+} // namespace tickgraph

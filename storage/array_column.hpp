@@ -1,0 +1,73 @@
+#pragma once
+
+#include "storage/block_directory.hpp"
+#include "storage/column_dictionary.hpp"
+#include "storage/column_source.hpp"
+#include "storage/delta.hpp"
+
+#include <vector>
+
+namespace tickgraph {
+
+/// Whether a write may land on cells that rows had when the cycle began. Only then must it save
+/// them.
+enum class Cells : std::uint8_t { Unused, MaybeUsed };
+
+/// A column that stores its values, in shared blocks that it copies before it writes to them.
+class ArrayColumn final : public ColumnSource {
+public:
+  ArrayColumn(Type type, Layout layout, std::shared_ptr<const Recyclers> recyclers);
+  ~ArrayColumn() override;
+
+  [[nodiscard]] Chunk read(Keys keys, Version version) const override;
+  [[nodiscard]] ColumnPtr freeze(Freezer& freezer) const override;
+
+  /// Stores a value for each key; of repeated keys the last wins. A chunk that is a whole block is
+  /// shared and not copied.
+  void write(Keys keys, const Chunk& values, Cells cells);
+  /// Carries the values that rows had when the cycle began to their new keys.
+  void move(const MovedRows& moved);
+
+  /// Whether `end_cycle` has work to do even if no row left.
+  [[nodiscard]] bool needs_end_cycle() const;
+  /// Forgets previous values and frees the blocks with these numbers, in which no row is left.
+  void end_cycle(std::span<const std::uint64_t> emptied_blocks);
+
+private:
+  template <class T> void gather(Keys keys, Chunk& out) const;
+  template <class T> void restore_previous(Keys keys, Chunk& out) const;
+  void gather_validity(Keys keys, Chunk& out) const;
+  void unify_dictionaries(Keys keys, Chunk& out) const;
+
+  bool adopt_block(Keys keys, const Chunk& values);
+  template <class T> void write_range(RowKey first, const Chunk& values, Cells cells);
+  template <class T> void scatter(Keys keys, const Chunk& values, Cells cells);
+  Block& writable_block(std::uint64_t number, Cells cells);
+  std::uint64_t* writable_validity(Block& block, bool needed);
+  void start_saving(Block& block);
+  void return_saved();
+
+  Chunk encode(const Chunk& values);
+  void note_stale_blocks();
+  void recode(Block& block);
+  void free_dead_strings();
+
+  std::shared_ptr<const Recyclers> recyclers_;
+  const PoolFamily& pools_;
+  BlockDirectory blocks_;
+  std::vector<Block*> saving_;
+  bool has_nulls_ = false;
+
+  ColumnDictionary dictionary_;
+  /// Whether blocks may name different dictionaries.
+  bool mixed_dictionaries_ = false;
+  /// Blocks that may still name a dictionary that this column has left.
+  std::vector<std::uint64_t> stale_blocks_;
+  bool lost_values_ = false;
+  std::size_t rows_written_ = 0;
+};
+
+/// The numbers of the blocks that lost rows to `vacated` and have none in `rows`.
+std::vector<std::uint64_t> emptied_blocks(const RowSet& vacated, const RowSet& rows);
+
+} // namespace tickgraph

@@ -1,0 +1,133 @@
+#include "storage/array_column.hpp"
+#include "storage/cells.hpp"
+
+namespace tickgraph {
+
+template <class T> void ArrayColumn::gather(Keys keys, Chunk& out) const {
+  BlockDirectory::Finder find(blocks_);
+  T* const to = out.mutable_cells<T>().data();
+  const std::size_t size = keys.size();
+  if (keys.is_range()) {
+    for (std::size_t done = 0; done < size;) {
+      const std::size_t offset = offset_of(keys[done]);
+      const std::size_t count = std::min(size - done, block_rows - offset);
+      std::copy_n(find(block_of(keys[done]))->cells.data<T>() + offset, count, to + done);
+      done += count;
+    }
+    return;
+  }
+  const RowKey* const list = keys.list();
+  const bool few_blocks =
+      keys.is_ascending() && block_of(list[size - 1]) - block_of(list[0]) < size / 64;
+  if (!few_blocks) {
+    for (std::size_t index = 0; index < size; ++index) {
+      to[index] = find(block_of(list[index]))->cells.data<T>()[offset_of(list[index])];
+    }
+    return;
+  }
+  for (std::size_t index = 0; index < size;) {
+    const T* const from = find(block_of(list[index]))->cells.data<T>();
+    const RowKey last_in_block = list[index] | RowKey{block_rows - 1};
+    const auto end =
+        static_cast<std::size_t>(std::upper_bound(list + index, list + size, last_in_block) - list);
+#pragma GCC unroll 4
+    for (; index < end; ++index) {
+      to[index] = from[offset_of(list[index])];
+    }
+  }
+}
+
+void ArrayColumn::gather_validity(Keys keys, Chunk& out) const {
+  BlockDirectory::Finder find(blocks_);
+  for (std::size_t base = 0; base < keys.size(); base += 64) {
+    std::uint64_t nulls = 0;
+    for (std::size_t bit = 0; bit < std::min<std::size_t>(64, keys.size() - base); ++bit) {
+      const RowKey key = keys[base + bit];
+      const auto* valid = find(block_of(key))->validity.data<std::uint64_t>();
+      nulls |= std::uint64_t{valid != nullptr && !test_bit(valid, offset_of(key))} << bit;
+    }
+    if (nulls != 0) {
+      out.mutable_validity()[base / 64] = ~nulls;
+    }
+  }
+}
+
+template <class T> void ArrayColumn::restore_previous(Keys keys, Chunk& out) const {
+  BlockDirectory::Finder find(blocks_);
+  T* const to = out.mutable_cells<T>().data();
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    const Block& block = *find(block_of(keys[index]));
+    const std::size_t offset = offset_of(keys[index]);
+    if (block.saved == nullptr || !test_bit(block.saved->in_use.data(), offset)) {
+      continue;
+    }
+    to[index] = static_cast<const T*>(block.previous_cells)[offset];
+    const bool valid = !block.previous_had_nulls || test_bit(block.saved->validity.data(), offset);
+    if (valid == out.is_null(index)) {
+      assign_bit(out.mutable_validity(), index, valid);
+    }
+  }
+}
+
+/// Gives `out`, whose codes are in the dictionaries of their blocks, one dictionary.
+void ArrayColumn::unify_dictionaries(Keys keys, Chunk& out) const {
+  BlockDirectory::Finder find(blocks_);
+  std::size_t same = 0;
+  while (same < keys.size() && find(block_of(keys[same]))->dictionary == out.dictionary()) {
+    ++same;
+  }
+  if (same == keys.size()) {
+    return;
+  }
+  const auto merged = std::make_shared<Dictionary>();
+  Chunk unified(type(), keys.size(), merged);
+  unified.add_nulls_of(out);
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    const Dictionary& dictionary = *find(block_of(keys[index]))->dictionary;
+    unified.mutable_cells<std::uint32_t>()[index] =
+        merged->append(dictionary[out.cells<std::uint32_t>()[index]]);
+  }
+  out = std::move(unified);
+}
+
+Chunk ArrayColumn::read(Keys keys, Version version) const {
+  const Block& first = *blocks_.find(block_of(keys[0]));
+  const std::size_t offset = offset_of(keys[0]);
+  const bool in_one_block = keys.is_range() && offset + keys.size() <= block_rows;
+  if (in_one_block && (version == Version::Current || first.saved == nullptr)) {
+    Chunk view(type(), keys.size(), first.cells, offset, offset == 0 ? first.validity : Buffer(),
+               first.dictionary);
+    if (first.validity && offset > 0) {
+      copy_bits(first.validity.data<std::uint64_t>(), offset, view.mutable_validity(), 0,
+                keys.size());
+    }
+    return view;
+  }
+  Chunk out(type(), keys.size(), first.dictionary);
+  if (has_nulls_) {
+    gather_validity(keys, out);
+  }
+  visit_width(type(), [&]<class T>(T) {
+    gather<T>(keys, out);
+    if (version == Version::Previous && !saving_.empty()) {
+      restore_previous<T>(keys, out);
+    }
+  });
+  if (mixed_dictionaries_) {
+    unify_dictionaries(keys, out);
+  }
+  return out;
+}
+
+ColumnPtr ArrayColumn::freeze(Freezer& /*freezer*/) const {
+  auto frozen = std::make_shared<ArrayColumn>(type(), blocks_.layout(), recyclers_);
+  blocks_.for_each([&](std::uint64_t number, const Block& block) {
+    frozen->blocks_.add(
+        number, {.cells = block.cells, .validity = block.validity, .dictionary = block.dictionary});
+  });
+  frozen->has_nulls_ = has_nulls_;
+  frozen->mixed_dictionaries_ = mixed_dictionaries_;
+  return frozen;
+}
+
+} // namespace tickgraph
