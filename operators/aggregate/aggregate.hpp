@@ -1,0 +1,75 @@
+#pragma once
+
+#include "operators/aggregate/aggregator.hpp"
+#include "operators/keys/keyed_rows.hpp"
+#include "operators/operator.hpp"
+
+namespace tickgraph {
+
+/// An aggregator and the columns that it gives.
+struct AggregateOutput {
+  AggregatorPtr aggregator;
+  std::vector<std::string> names;
+  /// For an aggregator that picks a row, the parent's column that each name shows from it.
+  std::vector<std::size_t> picked_columns{};
+  /// Whether the picked row is the first, which a blink table shows only in the group's first
+  /// cycle.
+  bool picks_first = false;
+};
+
+/// One row for each distinct key, with the results of its aggregators.
+class Aggregate final : public Operator {
+public:
+  Aggregate(const EnvironmentPtr& environment, TablePtr parent,
+            std::vector<std::size_t> key_columns, std::vector<AggregateOutput> outputs);
+
+private:
+  struct Output : AggregateOutput {
+    /// Its results; or for a blink parent, copies of the picked columns.
+    std::vector<std::shared_ptr<ArrayColumn>> stored{};
+    std::size_t first_column = 0;
+
+    [[nodiscard]] bool picks_rows() const { return !picked_columns.empty(); }
+  };
+
+  /// Some rows of the parent and their groups.
+  struct Wave {
+    RowSet rows;
+    Array<GroupId> groups;
+    std::size_t id_bound = 0;
+  };
+
+  /// Groups and their rows in the result, in row order.
+  struct Groups {
+    Array<GroupId> ids;
+    Array<RowKey> rows;
+  };
+
+  Delta step(const Step& step) override;
+  RowSet follow_changes(const Delta& in);
+  void regroup(const RowSet& rows, int sign, std::span<Aggregator* const> aggregators, bool counts);
+  void find_groups(Wave& wave, int sign, bool counts);
+  Groups settle_groups(RowSet& removed);
+  void copy_keys();
+  RowSet write_results(Output& output, const Groups& old_groups, const RowSet& replaced_rows);
+  void store(Output& output, Keys rows, const Chunk& results, Cells cells);
+
+  TablePtr parent_;
+  bool rows_leave_;
+  std::vector<std::size_t> key_columns_;
+  std::vector<Output> outputs_;
+  std::vector<Aggregator*> all_aggregators_;
+  KeyedRows groups_;
+  /// The rows in each group, if rows can leave.
+  Array<std::int64_t> sizes_;
+
+  // For the cycle in progress.
+  Array<std::uint8_t> is_touched_;
+  Array<GroupId> touched_;
+  Array<GroupId> created_;
+  /// For each created group, the parent's row that first had its key.
+  Array<RowKey> key_rows_;
+  RowKey first_created_row_ = 0;
+};
+
+} // namespace tickgraph

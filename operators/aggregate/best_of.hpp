@@ -1,0 +1,98 @@
+#pragma once
+
+#include "recycler/heap.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
+
+namespace tickgraph {
+
+/// The best of a bag of values, where `Worse(a, b)` says that b is better.
+///
+/// The others wait in a heap, and a removed one waits in a second heap until it surfaces, which
+/// makes a change constant time on average. A bag of one value allocates nothing.
+template <class T, class Worse> class BestOf {
+public:
+  [[nodiscard]] bool empty() const { return empty_; }
+  [[nodiscard]] const T& best() const { return best_; }
+
+  /// For a bag that nothing will leave, which needs no others.
+  template <class Value> void offer(const Value& value) {
+    if (std::exchange(empty_, false) || Worse()(best_, value)) {
+      best_ = value;
+    }
+  }
+
+  void add(T value) {
+    if (std::exchange(empty_, false)) {
+      best_ = std::move(value);
+      return;
+    }
+    if (!others_) {
+      others_ = std::make_unique<Others>();
+    }
+    if (Worse()(best_, value)) {
+      std::swap(best_, value);
+    }
+    push(others_->waiting, std::move(value));
+  }
+
+  /// Needs a value that the bag has.
+  void remove(T value) {
+    if (!others_) {
+      *this = {};
+      return;
+    }
+    auto& [waiting, removed] = *others_;
+    if (value != best_) {
+      push(removed, std::move(value));
+    } else {
+      while (!removed.empty() && removed.front() == waiting.front()) {
+        pop(removed);
+        pop(waiting);
+      }
+      best_ = pop(waiting);
+    }
+    if (removed.size() == waiting.size()) {
+      others_.reset();
+    } else if (2 * removed.size() > waiting.size() + 16) {
+      cancel_removed();
+    }
+  }
+
+private:
+  struct Others {
+    Array<T> waiting;
+    Array<T> removed;
+  };
+
+  static void push(Array<T>& heap, T value) {
+    heap.push_back(std::move(value));
+    std::ranges::push_heap(heap, Worse());
+  }
+
+  static T pop(Array<T>& heap) {
+    std::ranges::pop_heap(heap, Worse());
+    T top = std::move(heap.back());
+    heap.pop_back();
+    return top;
+  }
+
+  void cancel_removed() {
+    // Sorted from best to worst, an array is a heap.
+    const auto better = [](const T& a, const T& b) { return Worse()(b, a); };
+    auto& [waiting, removed] = *others_;
+    std::ranges::sort(waiting, better);
+    std::ranges::sort(removed, better);
+    Others kept;
+    std::ranges::set_difference(waiting, removed, std::back_inserter(kept.waiting), better);
+    *others_ = std::move(kept);
+  }
+
+  T best_{};
+  std::unique_ptr<Others> others_;
+  bool empty_ = true;
+};
+
+} // namespace tickgraph

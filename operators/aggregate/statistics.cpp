@@ -1,0 +1,235 @@
+#include "base/errors.hpp"
+#include "operators/aggregate/aggregator.hpp"
+#include "operators/aggregate/totals.hpp"
+#include "storage/cells.hpp"
+
+#include <algorithm>
+
+namespace tickgraph {
+namespace {
+
+/// Reading every number as a long or a double leaves two copies of each loop, not six.
+template <class Wide> Chunk read_as(const ColumnSource& column, const GroupedRows& rows) {
+  constexpr Type wide = std::is_floating_point_v<Wide> ? Type::Double : Type::Long;
+  Chunk values = column.read(rows.keys, rows.version());
+  if (values.type() == wide) {
+    return values;
+  }
+  Chunk widened(wide, values.size());
+  widened.add_nulls_of(values);
+  visit_cell(values.type(), [&]<class T>(T) {
+    std::ranges::transform(values.cells<T>(), widened.mutable_cells<Wide>().begin(),
+                           [](T cell) { return static_cast<Wide>(cell); });
+  });
+  return widened;
+}
+
+/// Calls `visit(row, sign)` for the rows that are not null, with a constant for the usual sign.
+template <class Visit> void for_each_value(const Chunk& values, int sign, Visit visit) {
+  if (values.validity() != nullptr) {
+    for_each_set_bit(values.validity(), values.size(), [&](std::size_t row) { visit(row, sign); });
+  } else if (sign > 0) {
+    for (std::size_t row = 0, size = values.size(); row < size; ++row) {
+      visit(row, 1);
+    }
+  } else {
+    for (std::size_t row = 0, size = values.size(); row < size; ++row) {
+      visit(row, -1);
+    }
+  }
+}
+
+/// An aggregator whose state is a `Total` for each group, and whose result is null while that has
+/// counted no value.
+template <class Total> class Totalling : public Aggregator {
+public:
+  Totalling(Statistic statistic, const TableData& parent, std::vector<std::size_t> inputs)
+      : Aggregator(statistic == Statistic::Sum && std::is_same_v<Total, IntegerTotal>
+                       ? Type::Long
+                       : Type::Double,
+                   std::move(inputs)),
+        statistic_(statistic), name_(parent.schema[this->inputs()[0]].name) {}
+
+  void reserve(std::size_t bound) override { totals_.resize(bound); }
+
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+    Chunk chunk(type(), groups.size());
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+      const Total& total = totals_[groups[index]];
+      if (total.count == 0) {
+        chunk.set_null(index);
+        chunk.mutable_cells<std::int64_t>()[index] = 0;
+      } else if (type() == Type::Long) {
+        chunk.mutable_cells<std::int64_t>()[index] = long_of(total);
+      } else {
+        chunk.mutable_cells<double>()[index] = double_of(total);
+      }
+    }
+    return chunk;
+  }
+
+protected:
+  Array<Total>& totals() { return totals_; }
+
+private:
+  [[nodiscard]] std::int64_t long_of(const Total& total) const {
+    if constexpr (std::is_same_v<Total, IntegerTotal>) {
+      if (total.fits_long()) {
+        return total.as_long();
+      }
+    }
+    fail(ErrorKind::Evaluation,
+         "the sum of column '{0}' does not fit a long; cast it first, as in \"{0} = (double){0}\"",
+         name_);
+  }
+
+  [[nodiscard]] double double_of(const Total& total) const {
+    if constexpr (std::is_same_v<Total, Moments>) {
+      return static_cast<double>(statistic_ == Statistic::Variance ? total.variance()
+                                                                   : std::sqrt(total.variance()));
+    } else {
+      return statistic_ == Statistic::Sum ? total.value()
+                                          : total.value() / static_cast<double>(total.count);
+    }
+  }
+
+  Statistic statistic_;
+  std::string name_;
+  Array<Total> totals_;
+};
+
+template <class Total, class Wide> class OfColumn final : public Totalling<Total> {
+public:
+  OfColumn(Statistic statistic, const TableData& parent, std::size_t column)
+      : Totalling<Total>(statistic, parent, {column}), values_(parent.columns[column]) {}
+
+  void apply(const GroupedRows& rows) override {
+    const Chunk values = read_as<Wide>(*values_, rows);
+    for_each_value(values, rows.sign,
+                   [totals = this->totals().data(), groups = rows.groups.data(),
+                    cells = values.cells<Wide>().data()](std::size_t row, int sign) {
+                     totals[groups[row]].add(cells[row], sign);
+                   });
+  }
+
+private:
+  ColumnPtr values_;
+};
+
+/// The sums of the products and, for an average, of the weights.
+template <class Total> class Weighted final : public Totalling<Total> {
+  static constexpr bool exact = std::is_same_v<Total, IntegerTotal>;
+  using Wide = std::conditional_t<exact, std::int64_t, double>;
+  using Product = std::conditional_t<exact, Int128, double>;
+
+public:
+  Weighted(Statistic statistic, const TableData& parent, std::size_t column, std::size_t weights)
+      : Totalling<Total>(Statistic::Sum, parent, {column, weights}),
+        averages_(statistic == Statistic::Average), values_(parent.columns[column]),
+        weights_(parent.columns[weights]) {}
+
+  void reserve(std::size_t bound) override {
+    Totalling<Total>::reserve(bound);
+    weight_totals_.resize(averages_ ? bound : 0);
+  }
+
+  void apply(const GroupedRows& rows) override {
+    Chunk values = read_as<Wide>(*values_, rows);
+    const Chunk weights = read_as<Wide>(*weights_, rows);
+    values.add_nulls_of(weights);
+    const auto value = values.cells<Wide>();
+    const auto weight = weights.cells<Wide>();
+    for_each_value(values, rows.sign, [&](std::size_t row, int sign) {
+      this->totals()[rows.groups[row]].add(Product{value[row]} * weight[row], sign);
+      if (averages_) {
+        weight_totals_[rows.groups[row]].add(weight[row], sign);
+      }
+    });
+  }
+
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+    Chunk chunk = Totalling<Total>::results(groups);
+    for (std::size_t index = 0; averages_ && index < groups.size(); ++index) {
+      chunk.mutable_cells<double>()[index] /= weight_totals_[groups[index]].value();
+    }
+    return chunk;
+  }
+
+private:
+  bool averages_;
+  ColumnPtr values_;
+  ColumnPtr weights_;
+  Array<Total> weight_totals_;
+};
+
+class Count final : public Aggregator {
+public:
+  Count() : Aggregator(Type::Long, {}) {}
+
+  void reserve(std::size_t bound) override { counts_.resize(bound); }
+
+  void apply(const GroupedRows& rows) override {
+    std::int64_t* const counts = counts_.data();
+    const int sign = rows.sign;
+    for (const GroupId group : rows.groups) {
+      counts[group] += sign;
+    }
+  }
+
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+    Chunk chunk(Type::Long, groups.size());
+    std::ranges::transform(groups, chunk.mutable_cells<std::int64_t>().begin(),
+                           [this](GroupId group) { return counts_[group]; });
+    return chunk;
+  }
+
+private:
+  Array<std::int64_t> counts_;
+};
+
+/// Whether the column is floating. Throws if it is no number at all.
+bool is_floating_number(const Field& field, bool counts_trues) {
+  if (!field.type.is_number() && field.type != Type::Char &&
+      (field.type != Type::Bool || !counts_trues)) {
+    fail(ErrorKind::TypeMismatch,
+         "column '{}' is {}, but this aggregation needs a number; drop the column or make it a key",
+         field.name, field.type.name());
+  }
+  return field.type.is_floating();
+}
+
+} // namespace
+
+AggregatorPtr make_count() { return std::make_unique<Count>(); }
+
+AggregatorPtr make_statistic(Statistic statistic, const TableData& parent, std::size_t column) {
+  const bool floating = is_floating_number(parent.schema[column], statistic == Statistic::Sum);
+  if (statistic == Statistic::Variance || statistic == Statistic::Deviation) {
+    if (floating) {
+      return std::make_unique<OfColumn<Moments, double>>(statistic, parent, column);
+    }
+    return std::make_unique<OfColumn<Moments, std::int64_t>>(statistic, parent, column);
+  }
+  if (!floating) {
+    return std::make_unique<OfColumn<IntegerTotal, std::int64_t>>(statistic, parent, column);
+  }
+  if (parent.growth == Growth::Any) {
+    return std::make_unique<OfColumn<ExactTotal, double>>(statistic, parent, column);
+  }
+  return std::make_unique<OfColumn<CompensatedTotal, double>>(statistic, parent, column);
+}
+
+AggregatorPtr make_weighted(Statistic statistic, const TableData& parent, std::size_t column,
+                            std::size_t weights) {
+  const bool floating_values = is_floating_number(parent.schema[column], false);
+  const bool floating_weights = is_floating_number(parent.schema[weights], false);
+  if (!floating_values && !floating_weights && statistic == Statistic::Sum) {
+    return std::make_unique<Weighted<IntegerTotal>>(statistic, parent, column, weights);
+  }
+  if (parent.growth == Growth::Any) {
+    return std::make_unique<Weighted<ExactTotal>>(statistic, parent, column, weights);
+  }
+  return std::make_unique<Weighted<CompensatedTotal>>(statistic, parent, column, weights);
+}
+
+} // namespace tickgraph

@@ -1,0 +1,93 @@
+#include "operators/aggregate/totals.hpp"
+
+#include <limits>
+
+namespace tickgraph {
+namespace {
+
+double scaled(double digits, int exponent) {
+  if (exponent > -1023 && exponent < 1024) [[likely]] {
+    return digits * std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+  }
+  return std::ldexp(digits, exponent);
+}
+
+Quad scaled(Quad digits, int exponent) {
+  return digits * static_cast<Quad>(std::ldexp(1.0L, exponent));
+}
+
+} // namespace
+
+void ExactTotal::add_nonfinite(double term, int sign) {
+  if (!rare_) {
+    rare_ = std::make_unique<Rare>();
+  }
+  (std::isnan(term) ? rare_->nans
+   : term > 0       ? rare_->positive_infinities
+                    : rare_->negative_infinities) += sign;
+}
+
+void ExactTotal::add_elsewhere(int exponent, Int128 digits) {
+  const int bin = exponent >> 5;
+  // The inline bins may move only while no other bin could hold part of their terms.
+  if (bins_[0] == 0 && bins_[1] == 0 && (!rare_ || rare_->bins.empty())) {
+    first_bin_ = (exponent - 16) >> 5;
+    bins_[static_cast<std::size_t>(bin - first_bin_)] = digits;
+    return;
+  }
+  if (!rare_) {
+    rare_ = std::make_unique<Rare>();
+  }
+  if ((rare_->bins[bin] += digits) == 0) {
+    rare_->bins.erase(bin);
+  }
+}
+
+template <class Number> Number ExactTotal::sum() const {
+  Number total = 0;
+  const auto add_bin = [&](int bin, Int128 digits) {
+    if (digits != 0) {
+      total += scaled(static_cast<Number>(digits), 32 * bin);
+    }
+  };
+  add_bin(first_bin_, bins_[0]);
+  add_bin(first_bin_ + 1, bins_[1]);
+  if (rare_) {
+    for (const auto& [bin, digits] : rare_->bins) {
+      add_bin(bin, digits);
+    }
+  }
+  return total;
+}
+
+double ExactTotal::value() const {
+  if (!rare_) [[likely]] {
+    if (const auto total = sum<double>(); std::isfinite(total)) {
+      return total;
+    }
+    return static_cast<double>(sum<Quad>());
+  }
+  if (rare_->nans > 0 || (rare_->positive_infinities > 0 && rare_->negative_infinities > 0)) {
+    return std::numeric_limits<double>::quiet_NaN();
+  }
+  if (rare_->positive_infinities > 0 || rare_->negative_infinities > 0) {
+    return std::numeric_limits<double>::infinity() * (rare_->positive_infinities > 0 ? 1 : -1);
+  }
+  return static_cast<double>(sum<Quad>());
+}
+
+Quad ExactTotal::precise_value() const { return sum<Quad>(); }
+
+long double Moments::variance() const {
+  if (count < 2 || nonfinite_ > 0) {
+    return std::numeric_limits<long double>::quiet_NaN();
+  }
+  const auto n = static_cast<Quad>(count);
+  const Quad sum = sum_.precise_value();
+  const Quad squares = n * (low_squares_.precise_value() + high_squares_.precise_value());
+  const Quad spread = squares - sum * sum;
+  // Anything smaller is the rounding of these few steps, and constants must give exactly 0.
+  return spread <= squares * 0x1p-109 ? 0 : static_cast<long double>(spread / (n * (n - 1)));
+}
+
+} // namespace tickgraph

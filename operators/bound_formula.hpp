@@ -1,0 +1,62 @@
+#pragma once
+
+#include "operators/formula/formula.hpp"
+#include "storage/table_data.hpp"
+
+namespace tickgraph {
+
+/// What `now()` and the random functions see.
+struct Moment {
+  Instant now{};
+  std::int64_t step = 0;
+};
+
+/// A formula tied to the columns and rows of one table.
+class BoundFormula {
+public:
+  /// `columns` match the scope that `formula` was compiled in. Throws if the formula uses row
+  /// positions or keys that `table` could change under it.
+  BoundFormula(Formula formula, std::span<const ColumnPtr> columns, const TableData& table,
+               std::uint64_t random_seed);
+
+  [[nodiscard]] const Formula& formula() const { return formula_; }
+
+  /// Whether the same rows always give the same values.
+  [[nodiscard]] bool is_pure() const { return !formula_.uses().random && !formula_.uses().clock; }
+
+  [[nodiscard]] Chunk evaluate(Keys keys, Version version, Moment moment) const;
+  /// Adds to `passed` the keys for which a filter is true.
+  void test(Keys keys, Moment moment, RowSetBuilder& passed) const;
+
+  [[nodiscard]] BoundFormula frozen(Freezer& freezer) const;
+
+private:
+  template <class Use> auto with_input(Keys keys, Version version, Moment moment, Use use) const;
+  [[nodiscard]] Chunk positions(Keys keys, Version version) const;
+
+  Formula formula_;
+  std::vector<ColumnPtr> inputs_;
+  /// Set only if the formula uses positions.
+  std::shared_ptr<const TrackedRows> rows_;
+  bool is_blink_;
+  std::uint64_t random_seed_;
+};
+
+/// The column of a view: it evaluates its formula on every read.
+class ComputedColumn final : public ColumnSource {
+public:
+  explicit ComputedColumn(BoundFormula formula)
+      : ColumnSource(formula.formula().type()), formula_(std::move(formula)) {}
+
+  [[nodiscard]] Chunk read(Keys keys, Version version) const override {
+    return formula_.evaluate(keys, version, {});
+  }
+  [[nodiscard]] ColumnPtr freeze(Freezer& freezer) const override {
+    return std::make_shared<ComputedColumn>(formula_.frozen(freezer));
+  }
+
+private:
+  BoundFormula formula_;
+};
+
+} // namespace tickgraph

@@ -1,0 +1,249 @@
+#include "operators/keys/key_table.hpp"
+
+#include "base/errors.hpp"
+#include "operators/keys/ordered_word.hpp"
+#include "storage/cells.hpp"
+
+#include <algorithm>
+
+namespace tickgraph {
+namespace {
+
+constexpr KeyTable::Id no_id = ~KeyTable::Id{0};
+constexpr std::size_t prefetch_distance = 16;
+constexpr std::uint64_t code_mask = low_bits(32);
+
+std::size_t bits_of(Type type) { return type.is_floating() ? 64 : 8 * type.width(); }
+
+} // namespace
+
+KeyTable::KeyTable(std::span<const Field> fields)
+    : by_code_(fields.size() == 1 && fields[0].type.is_coded()) {
+  std::size_t used = 0;
+  for (const Field& field : fields) {
+    if (field.type.is_vector()) {
+      fail(ErrorKind::TypeMismatch, "column '{}' is {}, and a vector cannot be a key", field.name,
+           field.type.name());
+    }
+    if (used % 64 + bits_of(field.type) > 64) {
+      used = words_for(used) * 64;
+    }
+    columns_.push_back({field.type, used / 64, used % 64});
+    used += bits_of(field.type);
+  }
+  value_words_ = words_for(used);
+  key_words_ = value_words_ + words_for(fields.size());
+  rebuild_index();
+}
+
+void KeyTable::find_or_add(std::span<const Chunk> keys, std::size_t count, Id* ids) {
+  if (columns_.empty()) {
+    std::fill_n(ids, count, size() == 0 ? add_key(nullptr) : 0);
+    return;
+  }
+  if (by_code_) {
+    look_up_codes(codes_of(columns_[0], keys[0]), ids);
+    return;
+  }
+  const Buffer buffer(count * key_words_ * sizeof(std::uint64_t));
+  auto* packed = buffer.data<std::uint64_t>();
+  std::fill_n(packed, count * key_words_, 0);
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    KeyColumn& column = columns_[index];
+    pack(index, column.type.is_coded() ? codes_of(column, keys[index]) : keys[index], packed);
+  }
+  if (value_words_ == 1) {
+    look_up<true>(packed, count, ids);
+  } else {
+    look_up<false>(packed, count, ids);
+  }
+}
+
+Chunk KeyTable::codes_of(KeyColumn& column, const Chunk& strings) {
+  if (!column.dictionary && strings.dictionary()->is_distinct()) {
+    column.dictionary = strings.dictionary();
+  }
+  if (strings.dictionary() == column.dictionary) {
+    return strings;
+  }
+  if (!column.interner) {
+    own_strings(column);
+    rebuild_index();
+  }
+  return column.interner->recode(strings);
+}
+
+/// Moves the strings of the keys in use to a new interner.
+void KeyTable::own_strings(KeyColumn& column) {
+  auto interner = std::make_unique<Interner>();
+  for (std::size_t id = 0; id < in_use_.size(); ++id) {
+    if (in_use_[id]) {
+      std::uint64_t& word = keys_[id * key_words_ + column.word];
+      const auto old_code = static_cast<std::uint32_t>(word >> column.shift);
+      const std::uint64_t code = interner->intern((*column.dictionary)[old_code]);
+      word = (word & ~(code_mask << column.shift)) | code << column.shift;
+    }
+  }
+  column.dictionary = interner->dictionary();
+  column.interner = std::move(interner);
+}
+
+void KeyTable::pack(std::size_t index, const Chunk& values, std::uint64_t* packed) const {
+  const KeyColumn& column = columns_[index];
+  const std::size_t stride = key_words_;
+  const std::size_t shift = column.shift;
+  const std::uint64_t mask = low_bits(bits_of(column.type));
+  std::uint64_t* const words = packed + column.word;
+  visit_cell(column.type.is_coded() ? Type::Int : column.type, [&]<class T>(T) {
+    const auto cells = values.cells<T>();
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      words[row * stride] |= (ordered_word(cells[row]) & mask) << shift;
+    }
+  });
+  for (std::size_t row = 0; values.validity() != nullptr && row < values.size(); ++row) {
+    if (values.is_null(row)) {
+      words[row * stride] &= ~(mask << shift);
+      set_bit(packed + row * stride + value_words_, index);
+    }
+  }
+}
+
+void KeyTable::look_up_codes(const Chunk& codes, Id* ids) {
+  ids_by_code_.resize(std::size_t{codes.dictionary()->size()} + 1, no_id);
+  Id* const known = ids_by_code_.data();
+  const auto cells = codes.cells<std::uint32_t>();
+  const auto place_of = [&](std::size_t row) { return codes.is_null(row) ? 0 : cells[row] + 1; };
+  // Without a branch, the loads of a large array overlap.
+  Id highest = 0;
+  if (codes.validity() == nullptr) {
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      const Id id = known[cells[row] + 1];
+      ids[row] = id;
+      highest = std::max(highest, id);
+    }
+  } else {
+    std::fill_n(ids, cells.size(), highest = no_id);
+  }
+  for (std::size_t row = 0; highest == no_id && row < cells.size(); ++row) {
+    if (ids[row] == no_id) {
+      const std::uint32_t place = place_of(row);
+      if (known[place] == no_id) {
+        const std::array<std::uint64_t, 2> key = {place == 0 ? 0 : place - 1, place == 0};
+        known[place] = add_key(key.data());
+      }
+      ids[row] = known[place];
+    }
+  }
+}
+
+KeyTable::Slot KeyTable::slot_for(const std::uint64_t* key, Id id) const {
+  if (value_words_ == 1) {
+    return {key[0], static_cast<std::uint32_t>(key[1]), id};
+  }
+  std::uint64_t hash = 0;
+  for (std::size_t word = 0; word < key_words_; ++word) {
+    hash = mix_bits(hash + key[word]) + word;
+  }
+  return {hash, 0, id};
+}
+
+std::size_t KeyTable::home_of(const Slot& slot) const {
+  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15ULL;
+  const std::uint64_t spread = (slot.tag + slot.nulls) * odd;
+  return (spread ^ spread >> 32) * odd >> std::countl_zero(slots_.size() - 1);
+}
+
+template <bool OneWord>
+void KeyTable::look_up(const std::uint64_t* packed, std::size_t count, Id* ids) {
+  const std::size_t stride = OneWord ? 2 : key_words_;
+  const auto wanted_at = [&](std::size_t row) {
+    const std::uint64_t* key = packed + row * stride;
+    return OneWord ? Slot{key[0], static_cast<std::uint32_t>(key[1]), no_id} : slot_for(key, no_id);
+  };
+  for (std::size_t row = 0; row < count; ++row) {
+    if (row + prefetch_distance < count) {
+      __builtin_prefetch(&slots_[home_of(wanted_at(row + prefetch_distance))]);
+    }
+    const std::uint64_t* key = packed + row * stride;
+    const Slot wanted = wanted_at(row);
+    for (std::size_t at = home_of(wanted);; at = (at + 1) & (slots_.size() - 1)) {
+      Slot& slot = slots_[at];
+      if (slot.id == no_id) [[unlikely]] {
+        ids[row] = add_key(key);
+        slot = {wanted.tag, wanted.nulls, ids[row]};
+        if (2 * size() > slots_.size()) {
+          rebuild_index();
+        }
+        break;
+      }
+      if (slot.tag == wanted.tag && slot.nulls == wanted.nulls &&
+          (OneWord || std::equal(key, key + stride, &keys_[slot.id * stride]))) {
+        ids[row] = slot.id;
+        break;
+      }
+    }
+  }
+}
+
+KeyTable::Id KeyTable::add_key(const std::uint64_t* key) {
+  if (free_ids_.empty()) {
+    if (in_use_.size() == no_id) {
+      fail(ErrorKind::OutOfMemory, "there are more than {} distinct keys", no_id);
+    }
+    for (std::size_t word = 0; word < key_words_; ++word) {
+      keys_.push_back(key[word]);
+    }
+    in_use_.push_back(true);
+    return static_cast<Id>(in_use_.size() - 1);
+  }
+  const Id id = free_ids_.back();
+  free_ids_.pop_back();
+  std::copy_n(key, key_words_, keys_.data() + id * key_words_);
+  in_use_[id] = true;
+  return id;
+}
+
+void KeyTable::keep_only(const std::function<bool(Id)>& keep) {
+  for (Id id = static_cast<Id>(in_use_.size()); id-- > 0;) {
+    if (in_use_[id] && !keep(id)) {
+      in_use_[id] = false;
+      free_ids_.push_back(id);
+    }
+  }
+  for (KeyColumn& column : columns_) {
+    // A shared dictionary that is mostly not ours is let go too, or each rebuild would cost by it.
+    if (column.interner || (column.dictionary && column.dictionary->size() > 64 * in_use_.size())) {
+      own_strings(column);
+    }
+  }
+  rebuild_index();
+}
+
+void KeyTable::rebuild_index() {
+  if (by_code_) {
+    const DictionaryPtr& dictionary = columns_[0].dictionary;
+    ids_by_code_ = Array<Id>(dictionary ? std::size_t{dictionary->size()} + 1 : 0, no_id);
+  } else {
+    // Small tables are kept emptier: they fit the cache anyway, and a collision is a missed branch.
+    const std::size_t wanted = std::max(3 * size(), std::min<std::size_t>(16 * size(), 8192));
+    slots_ = Array<Slot>(std::bit_ceil(wanted + 16), {0, 0, no_id});
+  }
+  for (Id id = 0; id < in_use_.size() && !columns_.empty(); ++id) {
+    const std::uint64_t* key = &keys_[id * key_words_];
+    if (!in_use_[id]) {
+      continue;
+    }
+    if (by_code_) {
+      ids_by_code_[key[1] != 0 ? 0 : key[0] + 1] = id;
+      continue;
+    }
+    const Slot slot = slot_for(key, id);
+    std::size_t at = home_of(slot);
+    while (slots_[at].id != no_id) {
+      at = (at + 1) & (slots_.size() - 1);
+    }
+    slots_[at] = slot;
+  }
+}
+
+} // namespace tickgraph

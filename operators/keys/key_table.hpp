@@ -1,0 +1,72 @@
+#pragma once
+
+#include "storage/interner.hpp"
+
+#include <functional>
+#include <span>
+
+namespace tickgraph {
+
+/// Gives each distinct tuple of key values a small dense id. Null matches null and NaN matches NaN.
+///
+/// A tuple is packed into words, with strings as dictionary codes, so no string is hashed per row.
+/// A single string key needs no hashing at all: its code indexes an array.
+class KeyTable {
+public:
+  using Id = std::uint32_t;
+
+  /// Throws for a column that cannot be a key.
+  explicit KeyTable(std::span<const Field> fields);
+
+  /// `keys` has a chunk of `count` rows for each column.
+  void find_or_add(std::span<const Chunk> keys, std::size_t count, Id* ids);
+
+  /// All ids are below this.
+  [[nodiscard]] std::size_t id_bound() const { return in_use_.size(); }
+  [[nodiscard]] std::size_t size() const { return in_use_.size() - free_ids_.size(); }
+  /// Forgets the other keys, with their strings, and reuses their ids. Cost: by all keys.
+  void keep_only(const std::function<bool(Id)>& keep);
+
+private:
+  struct KeyColumn {
+    Type type;
+    std::size_t word;
+    std::size_t shift;
+    /// What a string key's codes refer to: the first distinct dictionary that arrived, for as long
+    /// as no other does, and after that the interner's.
+    DictionaryPtr dictionary{};
+    std::unique_ptr<Interner> interner{};
+  };
+
+  struct Slot {
+    /// The key if it is one word and its nulls, otherwise its hash.
+    std::uint64_t tag;
+    std::uint32_t nulls;
+    Id id;
+  };
+
+  Chunk codes_of(KeyColumn& column, const Chunk& strings);
+  void own_strings(KeyColumn& column);
+  void pack(std::size_t index, const Chunk& values, std::uint64_t* packed) const;
+  void look_up_codes(const Chunk& codes, Id* ids);
+  template <bool OneWord> void look_up(const std::uint64_t* packed, std::size_t count, Id* ids);
+  [[nodiscard]] Slot slot_for(const std::uint64_t* key, Id id) const;
+  [[nodiscard]] std::size_t home_of(const Slot& slot) const;
+  Id add_key(const std::uint64_t* key);
+  void rebuild_index();
+
+  std::vector<KeyColumn> columns_;
+  /// A packed key is the words of the values, then a bit for each null.
+  std::size_t value_words_ = 0;
+  std::size_t key_words_ = 0;
+  bool by_code_;
+
+  Array<std::uint64_t> keys_;
+  Array<bool> in_use_;
+  Array<Id> free_ids_;
+  Array<Slot> slots_;
+  /// For a single string key: by code plus one, with null first.
+  Array<Id> ids_by_code_;
+};
+
+} // namespace tickgraph

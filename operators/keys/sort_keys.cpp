@@ -1,0 +1,221 @@
+#include "operators/keys/sort_keys.hpp"
+
+#include "base/errors.hpp"
+#include "operators/keys/ordered_word.hpp"
+#include "operators/operator.hpp"
+#include "storage/cells.hpp"
+#include "storage/segments.hpp"
+#include "storage/sorting.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <numeric>
+
+namespace tickgraph {
+namespace {
+
+/// A code word holds the code plus one.
+constexpr std::uint64_t null_code = 0;
+
+bool needs_null_word(Type type) { return type.width() == 8 && !type.is_floating(); }
+
+std::uint64_t prefix_of(std::string_view text) {
+  std::uint64_t prefix = 0;
+  for (std::size_t index = 0; index < std::min<std::size_t>(text.size(), 8); ++index) {
+    prefix |= std::uint64_t{static_cast<unsigned char>(text[index])} << (56 - 8 * index);
+  }
+  return prefix;
+}
+
+void encode_numbers(const Chunk& values, std::uint64_t flip, std::uint64_t* words,
+                    std::uint64_t* null_words) {
+  visit_cell(values.type(), [&]<class T>(T) {
+    std::ranges::transform(values.cells<T>(), words,
+                           [flip](T cell) { return ordered_word(cell) ^ flip; });
+  });
+  for (std::size_t row = 0; values.validity() != nullptr && row < values.size(); ++row) {
+    words[row] = values.is_null(row) ? flip : words[row];
+  }
+  for (std::size_t row = 0; null_words != nullptr && row < values.size(); ++row) {
+    null_words[row] = std::uint64_t{!values.is_null(row)} ^ flip;
+  }
+}
+
+} // namespace
+
+KeyWords::KeyWords(std::size_t words, std::size_t size) : size_(size) {
+  words_.reserve(words);
+  for (std::size_t word = 0; word < words; ++word) {
+    words_.emplace_back(size * sizeof(std::uint64_t));
+  }
+}
+
+KeyWords KeyWords::take(std::span<const std::uint32_t> indexes) const {
+  KeyWords taken(words(), indexes.size());
+  for (std::size_t word = 0; word < words(); ++word) {
+    std::ranges::transform(indexes, taken[word],
+                           [from = (*this)[word]](auto index) { return from[index]; });
+  }
+  return taken;
+}
+
+SortKeys::SortKeys(TablePtr table, std::vector<SortColumn> columns)
+    : table_(std::move(table)), columns_(std::move(columns)) {
+  for (const SortColumn& column : columns_) {
+    const Field& field = table_->schema[column.index];
+    if (field.type.is_vector()) {
+      fail(ErrorKind::TypeMismatch, "column '{}' is {}, and vectors have no order", field.name,
+           field.type.name());
+    }
+    kinds_.push_back(Kind::Number);
+    if (field.type.is_coded()) {
+      kinds_.push_back(column.descending ? Kind::DescendingCode : Kind::Code);
+    } else if (needs_null_word(field.type)) {
+      kinds_.push_back(Kind::Number);
+    }
+  }
+  kinds_.push_back(Kind::Number);
+}
+
+KeyWords SortKeys::encode(const RowSet& rows, Version version, Executor& executor) {
+  if (rows.empty()) {
+    return {};
+  }
+  const KeyWords keys(words(), rows.size());
+  const bool large = rows.size() >= parallel_rows;
+  std::size_t word = 0;
+  for (const SortColumn& column : columns_) {
+    const ColumnSource& source = *table_->columns[column.index];
+    const Type type = source.type();
+    const std::vector<Chunk> chunks = read_all(source, rows, version, executor, large);
+    std::vector<std::size_t> starts(chunks.size());
+    std::transform_exclusive_scan(chunks.begin(), chunks.end(), starts.begin(), std::size_t{0},
+                                  std::plus(), std::mem_fn(&Chunk::size));
+    const std::uint64_t flip = column.descending ? all_bits : 0;
+    executor.run_if(large && !type.is_coded(), chunks.size(), [&](std::size_t index) {
+      std::uint64_t* const first = keys[word] + starts[index];
+      std::uint64_t* const second = keys[word + 1] + starts[index];
+      if (type.is_coded()) {
+        encode_strings(chunks[index], flip, first, second);
+      } else {
+        encode_numbers(chunks[index], flip, first, needs_null_word(type) ? second : nullptr);
+      }
+    });
+    word += type.is_coded() || needs_null_word(type) ? 2 : 1;
+  }
+  RowKey* next = &keys.row(0);
+  for_each_run(rows, [&](Keys run) {
+    for (std::size_t index = 0; index < run.size(); ++index) {
+      next[index] = run[index];
+    }
+    next += run.size();
+  });
+  return keys;
+}
+
+void SortKeys::encode_strings(const Chunk& values, std::uint64_t flip, std::uint64_t* prefixes,
+                              std::uint64_t* codes) {
+  const Chunk own = strings_->recode(values);
+  while (prefixes_.size() < strings_->size()) {
+    prefixes_.push_back(
+        prefix_of((*own.dictionary())[static_cast<std::uint32_t>(prefixes_.size())]));
+  }
+  const auto cells = own.cells<std::uint32_t>();
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    prefixes[row] = prefixes_[cells[row]] ^ flip;
+    codes[row] = own.is_null(row) ? null_code : std::uint64_t{cells[row]} + 1;
+  }
+}
+
+bool SortKeys::code_less(std::uint64_t a, std::uint64_t b) const {
+  if (a == null_code || b == null_code) {
+    return b != null_code;
+  }
+  const std::string_view* entries = strings_->entries();
+  return entries[a - 1] < entries[b - 1];
+}
+
+bool SortKeys::less_after_first_word(const KeyWords& a, std::size_t a_index, const KeyWords& b,
+                                     std::size_t b_index) const {
+  for (std::size_t word = 1; word < kinds_.size(); ++word) {
+    const std::uint64_t first = a[word][a_index];
+    const std::uint64_t second = b[word][b_index];
+    if (first != second) {
+      return kinds_[word] == Kind::Number
+                 ? first < second
+                 : code_less(first, second) == (kinds_[word] == Kind::Code);
+    }
+  }
+  return false;
+}
+
+/// Words that order these strings among themselves: each distinct one is compared, not each row.
+Buffer SortKeys::ranks_of(const std::uint64_t* codes, std::size_t size, bool descending,
+                          Executor& executor) const {
+  // An array over all codes would make a small batch cost by the table.
+  const bool by_array = strings_->size() <= 8 * size;
+  Array<std::uint32_t> rank_array(by_array ? strings_->size() + 1 : 0);
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> rank_map;
+  const auto rank_of = [&](std::uint64_t code) -> std::uint32_t& {
+    return by_array ? rank_array[code] : rank_map[code];
+  };
+
+  Array<std::uint64_t> distinct;
+  Array<std::uint64_t> prefixes;
+  for (const std::uint64_t code : std::span(codes, size)) {
+    if (std::exchange(rank_of(code), 1) == 0) {
+      distinct.push_back(code);
+      prefixes.push_back(code == null_code ? 0 : prefixes_[code - 1]);
+    }
+  }
+  Array<std::uint32_t> order =
+      sorted_order(std::array<const std::uint64_t*, 1>{prefixes.data()}, distinct.size(), executor);
+  for (auto first = order.begin(); first != order.end();) {
+    const auto end = std::find_if(first, order.end(),
+                                  [&](auto other) { return prefixes[other] != prefixes[*first]; });
+    std::sort(first, end, [&](auto a, auto b) { return code_less(distinct[a], distinct[b]); });
+    first = end;
+  }
+  for (std::size_t rank = 0; rank < order.size(); ++rank) {
+    rank_of(distinct[order[rank]]) =
+        static_cast<std::uint32_t>(descending ? order.size() - rank : rank);
+  }
+  Buffer ranks(size * sizeof(std::uint64_t));
+  std::transform(codes, codes + size, ranks.data<std::uint64_t>(), rank_of);
+  return ranks;
+}
+
+Array<std::uint32_t> SortKeys::order(const KeyWords& keys, Executor& executor) const {
+  if (keys.size() <= 1) {
+    return Array<std::uint32_t>(keys.size());
+  }
+  std::vector<Buffer> ranks;
+  std::vector<const std::uint64_t*> arrays;
+  // Rows are encoded in key order, so the index settles ties in place of the last word.
+  for (std::size_t word = 0; word + 1 < words(); ++word) {
+    if (kinds_[word] == Kind::Number) {
+      arrays.push_back(keys[word]);
+    } else {
+      ranks.push_back(
+          ranks_of(keys[word], keys.size(), kinds_[word] == Kind::DescendingCode, executor));
+      arrays.back() = ranks.back().data<std::uint64_t>();
+    }
+  }
+  return sorted_order(arrays, keys.size(), executor);
+}
+
+DictionaryPtr SortKeys::forget_strings() {
+  prefixes_ = {};
+  return std::exchange(strings_, std::make_unique<Interner>())->dictionary();
+}
+
+void SortKeys::carry(const KeyWords& keys, std::size_t index, const Dictionary& old) {
+  for (std::size_t word = 0; word < words(); ++word) {
+    std::uint64_t& code = keys[word][index];
+    if (kinds_[word] != Kind::Number && code != null_code) {
+      code = std::uint64_t{strings_->intern(old[static_cast<std::uint32_t>(code - 1)])} + 1;
+    }
+  }
+}
+
+} // namespace tickgraph

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "base/executor.hpp"
+#include "storage/interner.hpp"
+#include "storage/table_data.hpp"
+
+namespace tickgraph {
+
+/// The sort keys of some rows, one array for each word. The last word is the row's key.
+class KeyWords {
+public:
+  KeyWords() = default;
+  KeyWords(std::size_t words, std::size_t size);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t words() const { return words_.size(); }
+  [[nodiscard]] std::uint64_t* operator[](std::size_t word) const {
+    return words_[word].data<std::uint64_t>();
+  }
+  [[nodiscard]] RowKey& row(std::size_t index) const { return words_.back().data<RowKey>()[index]; }
+
+  void copy(std::size_t index, const KeyWords& from, std::size_t from_index) const {
+    for (std::size_t word = 0; word < words(); ++word) {
+      (*this)[word][index] = from[word][from_index];
+    }
+  }
+  [[nodiscard]] KeyWords take(std::span<const std::uint32_t> indexes) const;
+
+private:
+  std::vector<Buffer> words_;
+  std::size_t size_ = 0;
+};
+
+struct SortColumn {
+  std::size_t index;
+  bool descending;
+};
+
+/// Encodes rows as words that compare in the order of a stable sort.
+///
+/// A number is one word, and a long one more to tell null from its least value. A string is its
+/// first eight bytes, which settle most comparisons, and then its code in a dictionary of our own.
+class SortKeys {
+public:
+  /// Throws for a column that has no order.
+  SortKeys(TablePtr table, std::vector<SortColumn> columns);
+
+  [[nodiscard]] std::size_t words() const { return kinds_.size(); }
+  KeyWords encode(const RowSet& rows, Version version, Executor& executor);
+
+  [[nodiscard]] bool less(const KeyWords& a, std::size_t a_index, const KeyWords& b,
+                          std::size_t b_index) const {
+    const std::uint64_t first = a[0][a_index];
+    const std::uint64_t second = b[0][b_index];
+    return first != second ? first < second : less_after_first_word(a, a_index, b, b_index);
+  }
+
+  /// The indexes of `keys` in ascending order.
+  [[nodiscard]] Array<std::uint32_t> order(const KeyWords& keys, Executor& executor) const;
+
+  /// The strings that it holds, of which a key needs at most `words`.
+  [[nodiscard]] std::size_t string_count() const { return strings_->size(); }
+  /// Starts an empty dictionary and returns the old one. Every key still in use must be `carried`.
+  DictionaryPtr forget_strings();
+  void carry(const KeyWords& keys, std::size_t index, const Dictionary& old);
+
+private:
+  enum class Kind : std::uint8_t { Number, Code, DescendingCode };
+
+  [[nodiscard]] bool less_after_first_word(const KeyWords& a, std::size_t a_index,
+                                           const KeyWords& b, std::size_t b_index) const;
+  [[nodiscard]] bool code_less(std::uint64_t a, std::uint64_t b) const;
+  void encode_strings(const Chunk& values, std::uint64_t flip, std::uint64_t* prefixes,
+                      std::uint64_t* codes);
+  [[nodiscard]] Buffer ranks_of(const std::uint64_t* codes, std::size_t size, bool descending,
+                                Executor& executor) const;
+
+  TablePtr table_;
+  std::vector<SortColumn> columns_;
+  std::vector<Kind> kinds_;
+  std::unique_ptr<Interner> strings_ = std::make_unique<Interner>();
+  /// By code.
+  Array<std::uint64_t> prefixes_;
+};
+
+} // namespace tickgraph

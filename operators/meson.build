@@ -1,0 +1,37 @@
+operators_needs = [formula]
+operators_library = static_library(
+  'tickgraph-operators',
+  files(
+    'aggregate/aggregate.cpp',
+    'aggregate/aggregations.cpp',
+    'aggregate/extremes.cpp',
+    'aggregate/statistics.cpp',
+    'aggregate/totals.cpp',
+    'arguments.cpp',
+    'bound_formula.cpp',
+    'filter/where.cpp',
+    'keys/key_table.cpp',
+    'keys/sort_keys.cpp',
+    'operations.cpp',
+    'operator.cpp',
+    'select/column_operations.cpp',
+    'select/projection.cpp',
+    'slice/slices.cpp',
+    'sort/sort.cpp',
+    'sort/sorted_leaf.cpp',
+    'sort/sorted_rows.cpp',
+    'source/appender.cpp',
+    'source/delta_source.cpp',
+    'source/keyed_source.cpp',
+    'source/replay.cpp',
+    'source/replay_times.cpp',
+    'source/streams.cpp',
+  ),
+  include_directories: all_headers,
+  dependencies: operators_needs,
+)
+operators = declare_dependency(
+  link_with: operators_library,
+  include_directories: all_headers,
+  dependencies: operators_needs,
+)

@@ -1,0 +1,132 @@
+#include "operators/operator.hpp"
+
+#include <algorithm>
+
+namespace tickgraph {
+namespace {
+
+class Chain final : public Operator {
+public:
+  Chain(OperatorPtr first, OperatorPtr second)
+      : Operator(nullptr), first_(std::move(first)), second_(std::move(second)) {
+    define(*second_->table());
+    limit_reuse(std::min(first_->reuse(), second_->reuse()));
+  }
+
+  [[nodiscard]] bool needs_end_cycle() const override {
+    return first_->needs_end_cycle() || second_->needs_end_cycle();
+  }
+
+  void end_cycle() override {
+    first_->end_cycle();
+    second_->end_cycle();
+  }
+
+private:
+  Delta step(const Step& step) override {
+    const DeltaPtr between = std::make_shared<Delta>(first_->run(step));
+    Step next = step;
+    next.parents = {&between, 1};
+    return second_->run(next);
+  }
+
+  OperatorPtr first_;
+  OperatorPtr second_;
+};
+
+} // namespace
+
+Delta Operator::run(const Step& step) {
+  Delta delta = this->step(step);
+  if (delta.modified.empty() || delta.modified_columns.empty()) {
+    delta.modified = {};
+    delta.modified_columns = {};
+  }
+  if (own_rows_ && table_->growth == Growth::Blink) {
+    own_rows_->blinked = delta.removed;
+  }
+  if (!stored_.empty()) {
+    vacate(delta.removed);
+    emptied_blocks_ = emptied_blocks(std::exchange(vacated_, {}), table_->rows());
+  }
+  return delta;
+}
+
+const TablePtr& Operator::load(std::span<const TablePtr> parents, std::int64_t step, Instant time) {
+  std::vector<DeltaPtr> deltas;
+  for (const TablePtr& parent : parents) {
+    deltas.push_back(std::make_shared<Delta>(Delta{.added = parent->rows()}));
+  }
+  run({.parents = deltas, .number = step, .time = time, .is_first_load = true});
+  end_cycle();
+  return table_;
+}
+
+bool Operator::needs_end_cycle() const {
+  return !emptied_blocks_.empty() || std::ranges::any_of(stored_, &ArrayColumn::needs_end_cycle);
+}
+
+void Operator::end_cycle() {
+  for (const auto& column : stored_) {
+    column->end_cycle(emptied_blocks_);
+  }
+  emptied_blocks_.clear();
+}
+
+void Operator::define(TableData table) {
+  if (!table.tracked) {
+    table.tracked = own_rows_ = std::make_shared<TrackedRows>();
+  }
+  table_ = std::make_shared<const TableData>(std::move(table));
+}
+
+std::shared_ptr<ArrayColumn> Operator::add_column(Type type, bool dense_keys) {
+  return stored_.emplace_back(std::make_shared<ArrayColumn>(
+      type, dense_keys ? Layout::Dense : Layout::Sparse, environment_->recyclers));
+}
+
+std::vector<ColumnPtr> Operator::add_columns(const Schema& schema, bool dense_keys) {
+  std::vector<ColumnPtr> columns;
+  for (const Field& field : schema) {
+    columns.push_back(add_column(field.type, dense_keys));
+  }
+  return columns;
+}
+
+Cells Operator::move_stored(const Delta& delta) {
+  if (delta.shifts.empty()) {
+    return delta.added.intersect(delta.removed).empty() ? Cells::Unused : Cells::MaybeUsed;
+  }
+  const MovedRows moved = delta.moved(table_->rows());
+  executor().run_if(moved.to.size() >= parallel_rows, stored_.size(),
+                    [&](std::size_t column) { stored_[column]->move(moved); });
+  vacate(moved.from);
+  return Cells::MaybeUsed;
+}
+
+OperatorPtr chain(OperatorPtr first, OperatorPtr second) {
+  return std::make_unique<Chain>(std::move(first), std::move(second));
+}
+
+Delta follow_parent(const Delta& parent, RowSet& rows) {
+  Delta delta{.removed = rows.intersect(parent.removed)};
+  rows.remove(delta.removed);
+  if (parent.shifts.empty() || rows.empty()) {
+    return delta;
+  }
+  const auto ranges = parent.shifts.ranges();
+  const RowKey last = rows.last();
+  for (auto range = std::ranges::lower_bound(ranges, rows.first(), {}, &Shift::last);
+       range != ranges.end() && range->first <= last; ++range) {
+    delta.shifts.add(*range);
+  }
+  const MovedRows moved = delta.shifts.moved(rows);
+  if (moved.from.empty()) {
+    delta.shifts = {};
+  }
+  rows.remove(moved.from);
+  rows.insert(moved.to);
+  return delta;
+}
+
+} // namespace tickgraph

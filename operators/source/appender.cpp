@@ -1,0 +1,54 @@
+#include "operators/source/appender.hpp"
+
+#include <tickgraph/error.hpp>
+
+namespace tickgraph {
+
+Appender::Appender(const EnvironmentPtr& environment, const Schema& schema, Growth growth)
+    : Operator(environment) {
+  const bool dense = growth != Growth::Blink;
+  define({schema, add_columns(schema, dense), nullptr, growth, dense});
+}
+
+Wake Appender::wake() const {
+  const bool has_rows_to_drop = table()->growth == Growth::Blink && !table()->rows().empty();
+  return {.time = has_rows_to_drop ? Wake::next_cycle : Wake::never};
+}
+
+Delta Appender::step(const Step& step) {
+  first_new_key_ = next_key_;
+  produce(step);
+  Delta out{
+      .removed = table()->growth == Growth::Blink ? rows() : RowSet(),
+      .added = RowSet::range(first_new_key_, static_cast<std::size_t>(next_key_ - first_new_key_))};
+  out.apply_to(rows());
+  return out;
+}
+
+void Appender::append(const Batch& batch) {
+  if (table()->growth == Growth::Blink && next_key_ == first_new_key_ &&
+      batch.size() >= block_rows) {
+    // Starting on a block lets the columns adopt whole chunks.
+    first_new_key_ = next_key_ = static_cast<RowKey>(
+        divide_up(static_cast<std::size_t>(next_key_), block_rows) * block_rows);
+  }
+  executor().run_if(batch.size() >= parallel_rows, stored().size(), [&](std::size_t column) {
+    write_column(*stored()[column], next_key_, batch.columns()[column]);
+  });
+  next_key_ += static_cast<RowKey>(batch.size());
+}
+
+void write_column(ArrayColumn& to, RowKey first, const Column& from) {
+  for (const Chunk& chunk : from.chunks()) {
+    to.write(Keys::range(first, chunk.size()), chunk, Cells::Unused);
+    first += static_cast<RowKey>(chunk.size());
+  }
+}
+
+void throw_if_failure(const Edit& edit) {
+  if (const auto* failure = std::get_if<edit::Fail>(&edit)) {
+    throw Error(ErrorKind::Host, failure->message);
+  }
+}
+
+} // namespace tickgraph

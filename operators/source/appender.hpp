@@ -1,0 +1,38 @@
+#pragma once
+
+#include "operators/operator.hpp"
+
+namespace tickgraph {
+
+/// A source whose rows come in batches, after all earlier ones: static, append-only or blink.
+///
+/// A blink table never reuses a key. So it overwrites nothing and saves no previous values, and its
+/// blocks are freed as the keys move past them.
+class Appender : public Operator {
+public:
+  [[nodiscard]] Wake wake() const override;
+
+protected:
+  Appender(const EnvironmentPtr& environment, const Schema& schema, Growth growth);
+
+  /// Calls `append` with the rows of this step.
+  virtual void produce(const Step& step) = 0;
+  /// `batch` has the table's columns, in order.
+  void append(const Batch& batch);
+  /// For a table with no columns.
+  void append_empty_rows(std::size_t count) { next_key_ += static_cast<RowKey>(count); }
+
+private:
+  Delta step(const Step& step) final;
+
+  RowKey first_new_key_ = 0;
+  RowKey next_key_ = 0;
+};
+
+/// Writes a column's chunks under consecutive keys from `first` on.
+void write_column(ArrayColumn& to, RowKey first, const Column& from);
+
+/// Throws what a host published with `Writer::fail`, if the edit is that.
+void throw_if_failure(const Edit& edit);
+
+} // namespace tickgraph

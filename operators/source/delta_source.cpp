@@ -1,0 +1,60 @@
+#include "operators/source/sources.hpp"
+
+namespace tickgraph {
+namespace {
+
+class DeltaSource final : public Operator {
+public:
+  DeltaSource(const EnvironmentPtr& environment, const Schema& schema, Growth growth)
+      : Operator(environment) {
+    define({schema, add_columns(schema, false), nullptr, growth, false});
+  }
+
+  [[nodiscard]] Wake wake() const override {
+    return {.time = is_blink() && !table()->rows().empty() ? Wake::next_cycle : Wake::never};
+  }
+
+private:
+  [[nodiscard]] bool is_blink() const { return table()->growth == Growth::Blink; }
+
+  Delta step(const Step& step) override {
+    const edit::Change nothing;
+    const edit::Change& change =
+        step.edits.empty() ? nothing : std::get<edit::Change>(step.edits[0]);
+    Delta out = change.delta;
+    if (is_blink()) {
+      out.removed = rows();
+    }
+    out.apply_to(rows());
+    const Cells added_cells = move_stored(out);
+    for (std::size_t column = 0; column < stored().size(); ++column) {
+      write(column, out.added, change.added, added_cells);
+      if (out.modified_columns.has(column)) {
+        write(column, out.modified, change.modified, Cells::MaybeUsed);
+      }
+    }
+    return out;
+  }
+
+  void write(std::size_t column, const RowSet& rows, const Batch& values, Cells cells) {
+    if (rows.empty()) {
+      return;
+    }
+    const Array<RowKey> keys = rows.keys();
+    std::size_t done = 0;
+    for (const Chunk& chunk : values.columns()[column].chunks()) {
+      stored()[column]->write(Keys::ascending(std::span(keys).subspan(done, chunk.size())), chunk,
+                              cells);
+      done += chunk.size();
+    }
+  }
+};
+
+} // namespace
+
+OperatorPtr make_delta_source(const EnvironmentPtr& environment, const Schema& schema,
+                              Growth growth) {
+  return std::make_unique<DeltaSource>(environment, schema, growth);
+}
+
+} // namespace tickgraph

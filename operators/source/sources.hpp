@@ -1,0 +1,37 @@
+#pragma once
+
+#include "operators/operator.hpp"
+
+namespace tickgraph {
+
+/// A static table of the batches that `next` gives until it gives none.
+OperatorPtr make_static_source(const EnvironmentPtr& environment, const Schema& schema,
+                               std::function<std::optional<Batch>()> next);
+OperatorPtr make_empty_table(const EnvironmentPtr& environment, std::int64_t size);
+
+/// Takes `edit::Add`. `growth` is append-only or blink.
+OperatorPtr make_stream_source(const EnvironmentPtr& environment, const Schema& schema,
+                               Growth growth);
+/// Takes `edit::Add` and `edit::Remove`.
+OperatorPtr make_keyed_source(const EnvironmentPtr& environment, const Schema& schema,
+                              const std::vector<std::string>& key_columns);
+/// Takes one `edit::Change` a cycle, which must keep the promise of `growth`.
+OperatorPtr make_delta_source(const EnvironmentPtr& environment, const Schema& schema,
+                              Growth growth);
+
+OperatorPtr make_time_table(const EnvironmentPtr& environment, Duration period,
+                            std::optional<Instant> start, bool blink);
+
+/// Shows each row when the clock reaches its time. `source` has instants in `time_column`.
+OperatorPtr make_replay(const EnvironmentPtr& environment, std::unique_ptr<BatchSource> source,
+                        std::size_t time_column, bool blink);
+/// The same rows with instants in `time_column`, from instants, ISO 8601 text, or epoch numbers in
+/// `unit`. Reading throws for a row that has no time.
+std::unique_ptr<BatchSource> with_instants(std::unique_ptr<BatchSource> source,
+                                           std::size_t time_column, const std::string& unit);
+
+/// The batch's columns in the order of `schema`. Throws unless it has those, with their types, and
+/// unless `others_allowed`, no more.
+Batch conform(const Batch& batch, const Schema& schema, bool others_allowed = false);
+
+} // namespace tickgraph

@@ -1,0 +1,139 @@
+#include "base/errors.hpp"
+#include "base/instants.hpp"
+#include "operators/source/appender.hpp"
+#include "operators/source/sources.hpp"
+
+#include <algorithm>
+
+namespace tickgraph {
+namespace {
+
+class StaticSource final : public Appender {
+public:
+  StaticSource(const EnvironmentPtr& environment, const Schema& schema,
+               std::function<std::optional<Batch>()> next)
+      : Appender(environment, schema, Growth::Static), next_(std::move(next)) {}
+
+private:
+  void produce(const Step& /*step*/) override {
+    while (const std::optional<Batch> batch = next_()) {
+      append(conform(*batch, table()->schema));
+    }
+  }
+
+  std::function<std::optional<Batch>()> next_;
+};
+
+class EmptyTable final : public Appender {
+public:
+  EmptyTable(const EnvironmentPtr& environment, std::size_t size)
+      : Appender(environment, {}, Growth::Static), size_(size) {}
+
+private:
+  void produce(const Step& /*step*/) override { append_empty_rows(size_); }
+
+  std::size_t size_;
+};
+
+class StreamSource final : public Appender {
+public:
+  StreamSource(const EnvironmentPtr& environment, const Schema& schema, Growth growth)
+      : Appender(environment, schema, growth) {}
+
+private:
+  void produce(const Step& step) override {
+    for (const Edit& edit : step.edits) {
+      throw_if_failure(edit);
+      append(std::get<edit::Add>(edit).rows);
+    }
+  }
+};
+
+class TimeTable final : public Appender {
+public:
+  TimeTable(const EnvironmentPtr& environment, Duration period, std::optional<Instant> start,
+            bool blink)
+      : Appender(environment, {{"Timestamp", Type::Instant}},
+                 blink ? Growth::Blink : Growth::AppendOnly),
+        period_(period), next_(start) {}
+
+  [[nodiscard]] Wake wake() const override {
+    return {.time = std::min(Appender::wake().time, next_.value_or(Wake::next_cycle))};
+  }
+
+private:
+  void produce(const Step& step) override {
+    if (step.is_first_load && (!next_ || table()->growth == Growth::Blink)) {
+      return;
+    }
+    Instant next = next_.value_or(round_down(step.time, period_));
+    std::vector<Instant> times;
+    while (next <= step.time && next != Wake::never) {
+      times.clear();
+      for (; next <= step.time && next != Wake::never && times.size() < block_rows;
+           next = add_capped(next, period_)) {
+        times.push_back(next);
+      }
+      append(Batch({Column("Timestamp", times)}));
+    }
+    next_ = next;
+  }
+
+  Duration period_;
+  std::optional<Instant> next_;
+};
+
+} // namespace
+
+OperatorPtr make_static_source(const EnvironmentPtr& environment, const Schema& schema,
+                               std::function<std::optional<Batch>()> next) {
+  return std::make_unique<StaticSource>(environment, schema, std::move(next));
+}
+
+OperatorPtr make_empty_table(const EnvironmentPtr& environment, std::int64_t size) {
+  if (size < 0) {
+    fail(ErrorKind::InvalidArgument, "the size is {} but cannot be negative", size);
+  }
+  return std::make_unique<EmptyTable>(environment, static_cast<std::size_t>(size));
+}
+
+OperatorPtr make_stream_source(const EnvironmentPtr& environment, const Schema& schema,
+                               Growth growth) {
+  return std::make_unique<StreamSource>(environment, schema, growth);
+}
+
+OperatorPtr make_time_table(const EnvironmentPtr& environment, Duration period,
+                            std::optional<Instant> start, bool blink) {
+  if (period <= Duration::zero()) {
+    fail(ErrorKind::InvalidArgument, "the period is {} but must be positive", to_string(period));
+  }
+  return std::make_unique<TimeTable>(environment, period, start, blink);
+}
+
+Batch conform(const Batch& batch, const Schema& schema, bool others_allowed) {
+  const auto matches = [](const Column& column, const Field& field) {
+    return column.type() == field.type && column.name() == field.name;
+  };
+  if (std::ranges::equal(batch.columns(), schema, matches)) {
+    return batch;
+  }
+  const Schema given = batch.schema();
+  for (const Field& field : others_allowed ? Schema() : given) {
+    (void)schema.index_of(field.name);
+  }
+  std::vector<Column> columns;
+  for (const Field& field : schema) {
+    const auto index = given.find(field.name);
+    if (!index) {
+      fail(ErrorKind::InvalidArgument, "the rows lack the column '{}'", field.name);
+    }
+    if (given[*index].type != field.type) {
+      fail(ErrorKind::TypeMismatch, "column '{}' is {} in the table but {} in the rows", field.name,
+           field.type.name(), given[*index].type.name());
+    }
+    columns.push_back(batch.columns()[*index]);
+  }
+  return Batch(std::move(columns));
+}
+
+} // namespace tickgraph
