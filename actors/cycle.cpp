@@ -1,0 +1,134 @@
+#include "actors/cycle.hpp"
+
+#include "actors/actor.hpp"
+#include "actors/actor_system.hpp"
+
+namespace tickgraph {
+
+void Cycle::begin(Instant time, SteadyTime start) {
+  time_ = time;
+  input_rows_ = 0;
+  graph_.input.cut([&](Input& input) {
+    input_rows_ += input.rows;
+    for (Input::Part& part : input.parts) {
+      if (Vertex* source = topology_.find(part.table); source != nullptr && !source->failure) {
+        source->edits.push_back(std::move(part.edit));
+        wake(*source, start);
+      }
+    }
+  });
+  topology_.for_each_due(time, [&](Vertex& vertex) { wake(vertex, start); });
+  advance(start);
+}
+
+void Cycle::wake(Vertex& vertex, SteadyTime now) {
+  if (vertex.failure || std::exchange(vertex.is_woken, true)) {
+    return;
+  }
+  woken_.push_back(&vertex);
+  // Once its only parent has run, nothing else can concern a node.
+  const Vertex* only_parent = vertex.parents.size() == 1 ? vertex.parents[0] : nullptr;
+  if (only_parent != nullptr && (only_parent->delta || only_parent->failure)) {
+    dispatch(vertex, now);
+  } else {
+    waiting_.emplace(vertex.depth, vertex.node->id, &vertex);
+  }
+}
+
+void Cycle::advance(SteadyTime now) {
+  while (!waiting_.empty()) {
+    const auto [depth, id, vertex] = waiting_.top();
+    while (running_ > 0 && running_by_depth_[top_depth_] == 0) {
+      ++top_depth_;
+    }
+    if (running_ > 0 && top_depth_ < depth) {
+      return;
+    }
+    waiting_.pop();
+    dispatch(*vertex, now);
+  }
+  if (running_ > 0) {
+    return;
+  }
+  for (Vertex* vertex : woken_) {
+    vertex->is_woken = false;
+    vertex->delta = nullptr;
+  }
+  woken_.clear();
+  ending_ = to_end_.size();
+  for (const Vertex* vertex : to_end_) {
+    tell(*vertex, message::CycleEnd{});
+  }
+  to_end_.clear();
+}
+
+void Cycle::dispatch(Vertex& vertex, SteadyTime now) {
+  running_by_depth_.resize(std::max(running_by_depth_.size(), vertex.depth + 1));
+  ++running_by_depth_[vertex.depth];
+  top_depth_ = running_++ == 0 ? vertex.depth : std::min(top_depth_, vertex.depth);
+  vertex.ready_at = now;
+
+  const message::Turn turn{&vertex, topology_.step(), time_};
+  message::Delta deltas{turn, {}};
+  bool changed = false;
+  for (const Vertex* parent : vertex.parents) {
+    if (parent != nullptr && parent->failure) {
+      tell(vertex, message::ParentFailed{turn, *parent->failure});
+      return;
+    }
+    changed = deltas.parents.emplace_back(parent != nullptr ? parent->delta : nullptr) != nullptr ||
+              changed;
+  }
+  if (changed) {
+    tell(vertex, std::move(deltas));
+  } else {
+    tell(vertex, message::CycleStart{turn, std::exchange(vertex.edits, {})});
+  }
+}
+
+void Cycle::on_stepped(message::Stepped& answer) {
+  Vertex& vertex = *answer.vertex;
+  --running_by_depth_[vertex.depth];
+  --running_;
+  record(vertex, answer);
+  topology_.set_wake(vertex, answer.wake);
+  vertex.delta = std::move(answer.delta);
+  if (answer.failure) {
+    vertex.failure = std::move(answer.failure);
+    vertex.table = nullptr;
+  } else if (answer.needs_cycle_end) {
+    to_end_.push_back(&vertex);
+  }
+  if (vertex.delta || vertex.failure) {
+    for (Vertex* child : vertex.children) {
+      wake(*child, answer.end);
+    }
+  }
+  advance(answer.end);
+}
+
+void Cycle::record(Vertex& vertex, const message::Stepped& answer) {
+  static const Delta nothing;
+  // A listener has no delta of its own, so it reports what it was shown.
+  const DeltaPtr& shown = vertex.node->is_listener ? vertex.parents[0]->delta : answer.delta;
+  const Delta& delta = shown ? *shown : nothing;
+  ++vertex.stats.runs;
+  vertex.stats.run_time += answer.end - answer.start;
+  vertex.stats.changed_rows +=
+      static_cast<std::int64_t>(delta.added.size() + delta.removed.size() + delta.modified.size());
+  if (Tracer* tracer = graph_.system->tracer.get()) {
+    const Node& node = *vertex.node;
+    runs_.push_back({node.id, node.is_listener, answer.thread, vertex.ready_at, answer.start,
+                     answer.end, delta.added.size(), delta.removed.size(), delta.modified.size(),
+                     node.account->bytes()});
+    if (answer.failure) {
+      tracer->record(trace::Failure{node.id, answer.failure->what()});
+    }
+  }
+}
+
+void Cycle::tell(const Vertex& vertex, NodeMessage message) const {
+  send(*vertex.node->mailbox, std::move(message), graph_.system->pool->here());
+}
+
+} // namespace tickgraph

@@ -1,0 +1,25 @@
+actors_needs = [operators, compiler.find_library('caf_core', has_headers: 'caf/all.hpp')]
+actors_library = static_library(
+  'tickgraph-actors',
+  files(
+    'actor.cpp',
+    'actor_system.cpp',
+    'cycle.cpp',
+    'cycle_times.cpp',
+    'graph.cpp',
+    'graph_actor.cpp',
+    'input_queue.cpp',
+    'node.cpp',
+    'node_actor.cpp',
+    'recycler_coordinator.cpp',
+    'topology.cpp',
+    'worker_pool.cpp',
+  ),
+  include_directories: all_headers,
+  dependencies: actors_needs,
+)
+actors = declare_dependency(
+  link_with: actors_library,
+  include_directories: all_headers,
+  dependencies: actors_needs,
+)

@@ -1,0 +1,151 @@
+#include "actors/node.hpp"
+
+#include "actors/actor.hpp"
+#include "actors/actor_system.hpp"
+#include "base/errors.hpp"
+
+namespace tickgraph {
+namespace {
+
+/// Sends a message that frees something, and waits for that wherever waiting is allowed.
+template <class Message, class Make>
+void send_and_settle(WorkerPool& pool, const Mailbox& to, Make make) {
+  if (WorkerPool::is_inside()) {
+    send<Message>(to, make(Reply()), nullptr);
+    return;
+  }
+  pool.call("release", [&](const Reply& reply) { send<Message>(to, make(reply), pool.here()); });
+}
+
+} // namespace
+
+std::string Node::name() const {
+  const std::scoped_lock lock(mutex_);
+  return name_.empty() ? fmt::format("{} #{}", operation, id) : name_;
+}
+
+void Node::set_name(std::string name) {
+  const std::scoped_lock lock(mutex_);
+  name_ = std::move(name);
+}
+
+std::string Node::label() const {
+  return fmt::format("{} '{}'", is_listener ? "listener" : "table", name());
+}
+
+trace::Table Node::trace_record() const {
+  return {id, name(), graph ? graph->name : "", operation, arguments_json, parent_ids};
+}
+
+std::vector<std::string> Node::holders() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> holders;
+  for (const auto& [holder, count] : holders_) {
+    holders.insert(holders.end(), count, holder);
+  }
+  return holders;
+}
+
+Error Node::dead_error() const {
+  if (state != State::Released && graph && graph->is_stopped()) {
+    return with_context(label(), graph->stopped_error());
+  }
+  return {ErrorKind::Liveness,
+          label() +
+              " has been released; to use it after its liveness scope ends, preserve it there"};
+}
+
+void Node::check_usable() const {
+  if (state != State::Live) {
+    throw dead_error();
+  }
+  const std::scoped_lock lock(mutex_);
+  if (failure_) {
+    throw Error(*failure_);
+  }
+}
+
+void Node::set_failure(const Error& error) {
+  const std::scoped_lock lock(mutex_);
+  failure_ = error;
+}
+
+Reference Reference::first(NodePtr node, std::string holder) {
+  Reference reference;
+  reference.holder_ = std::move(holder);
+  const std::scoped_lock lock(node->mutex_);
+  if (!reference.holder_.empty()) {
+    ++node->holders_[reference.holder_];
+  }
+  if (!node->graph) {
+    ++node->static_references_;
+    node->state = Node::State::Live;
+  }
+  reference.node_ = std::move(node);
+  return reference;
+}
+
+Reference Reference::retain(const NodePtr& node, std::string holder) {
+  bool retained = node->state == Node::State::Live;
+  if (retained && node->graph) {
+    WorkerPool& pool = *node->graph->system->pool;
+    const auto ask = [&](const Reply& reply) {
+      send<NodeMessage>(*node->mailbox, message::Retain{reply}, pool.here());
+    };
+    retained = pool.call("using a ticking table", ask)->succeeded;
+  }
+  if (!retained) {
+    throw node->dead_error();
+  }
+  return first(node, std::move(holder));
+}
+
+/// Returns the node if its actor is owed a `Release`.
+NodePtr Reference::leave() {
+  const NodePtr node = std::move(node_);
+  if (!node) {
+    return nullptr;
+  }
+  const std::scoped_lock lock(node->mutex_);
+  if (!holder_.empty() && --node->holders_[holder_] == 0) {
+    node->holders_.erase(holder_);
+  }
+  if (!node->graph && --node->static_references_ == 0) {
+    node->state = Node::State::Released;
+  }
+  return node->graph ? node : nullptr;
+}
+
+Reference& Reference::operator=(Reference&& other) noexcept {
+  std::swap(node_, other.node_);
+  std::swap(holder_, other.holder_);
+  return *this;
+}
+
+Reference::~Reference() {
+  if (const NodePtr node = leave()) {
+    send<NodeMessage>(*node->mailbox, message::Release{}, nullptr);
+  }
+}
+
+void Reference::release() {
+  if (const NodePtr node = leave()) {
+    send_and_settle<NodeMessage>(*node->graph->system->pool, *node->mailbox,
+                                 [](const Reply& reply) { return message::Release{reply}; });
+  }
+}
+
+void Reference::release_within(const Reply& reply) {
+  if (const NodePtr node = leave()) {
+    send<NodeMessage>(*node->mailbox, message::Release{reply}, node->graph->system->pool->here());
+  }
+}
+
+void retire(const NodePtr& node) {
+  node->state = Node::State::Released;
+  send_and_settle<GraphMessage>(
+      *node->graph->system->pool, *node->graph->mailbox,
+      [&](const Reply& reply) { return message::Retire{node->id, reply}; });
+}
+
+} // namespace tickgraph

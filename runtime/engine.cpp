@@ -1,0 +1,156 @@
+#include "runtime/engine.hpp"
+
+#include "base/errors.hpp"
+#include "base/json_text.hpp"
+#include "operators/source/sources.hpp"
+#include "runtime/scope.hpp"
+
+namespace tickgraph {
+namespace {
+
+constexpr std::size_t most_threads = 1024;
+
+std::shared_ptr<ActorSystem> start_system(const RuntimeOptions& options,
+                                          const std::shared_ptr<MemoryBudget>& budget) {
+  options.settings.validate();
+  if (options.threads > most_threads) {
+    fail(ErrorKind::InvalidArgument, "threads is {} but can be at most {}", options.threads,
+         most_threads);
+  }
+  auto tracer = options.trace_file.empty()
+                    ? nullptr
+                    : std::make_shared<Tracer>(options.trace_file, options.settings);
+  auto recyclers = std::make_shared<Recyclers>(options.settings, block_shapes(), budget);
+  budget->on_pressure([weak = std::weak_ptr(recyclers)] {
+    if (const auto pools = weak.lock()) {
+      pools->trim();
+    }
+  });
+  auto pool = std::make_shared<WorkerPool>(options.threads, options.scheduler_seed);
+  auto environment =
+      std::make_shared<Environment>(Environment{options.settings, std::move(recyclers), pool});
+  return std::make_shared<ActorSystem>(std::move(pool), std::move(environment), std::move(tracer));
+}
+
+} // namespace
+
+std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables) {
+  const Node* first = nullptr;
+  for (const HandlePtr& table : tables) {
+    const Node& node = *table->node;
+    if (node.graph && first != nullptr && node.graph != first->graph) {
+      fail(ErrorKind::GraphConflict,
+           "{} ticks in graph '{}' but {} in graph '{}'; tables that are used together must be in "
+           "one graph",
+           first->label(), first->graph->name, node.label(), node.graph->name);
+    }
+    first = first == nullptr && node.graph ? &node : first;
+  }
+  return first != nullptr ? first->graph : nullptr;
+}
+
+Engine::Engine(const RuntimeOptions& options)
+    : seed_(options.seed), budget_(std::make_shared<MemoryBudget>(options.memory_limit)),
+      system_(start_system(options, budget_)), simulation_(*system_, options.simulation_start) {}
+
+NodePtr Engine::new_node(std::string operation, std::string arguments_json) {
+  auto node = std::make_shared<Node>();
+  node->id = ++last_id_;
+  node->operation = std::move(operation);
+  node->arguments_json = std::move(arguments_json);
+  node->account = std::make_unique<MemoryAccount>(budget_);
+  return node;
+}
+
+std::uint64_t Engine::random_seed(const Node& node) const {
+  return mix_bits(mix_bits(seed_) + static_cast<std::uint64_t>(node.id));
+}
+
+HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
+                         std::span<const HandlePtr> parents, MakeOperator make,
+                         std::string memo_key) {
+  const std::shared_ptr<Scope> scope = Scope::innermost();
+  const std::string holder = scope ? scope->label() : handle_holder;
+  NodePlan plan{std::move(node),
+                {},
+                std::move(make),
+                environment()->settings.memoize_results ? std::move(memo_key) : ""};
+  for (const HandlePtr& parent : parents) {
+    plan.parents.push_back(
+        {parent->static_table ? parent->static_table->data : nullptr, parent->node});
+    plan.node->parent_ids.push_back(parent->node->id);
+  }
+  if (!graph) {
+    graph = graph_of(parents);
+  }
+
+  auto handle = std::make_shared<Handle>();
+  handle->engine = shared_from_this();
+  Reference reference;
+  if (graph) {
+    Created created = graph->create(plan, holder);
+    reference = std::move(created.reference);
+    handle->static_table =
+        created.static_table ? adopt_static(plan.node, created.static_table) : nullptr;
+  } else {
+    handle->static_table =
+        create_static(plan, parents.empty() ? nullptr : parents[0]->static_table.get());
+    reference = Reference::first(handle->static_table->node, holder);
+  }
+  handle->node = reference.node();
+  if (scope) {
+    scope->add(std::move(reference));
+  } else {
+    handle->own = std::move(reference);
+  }
+  return handle;
+}
+
+Table Engine::read(BatchSource& source) {
+  const NodePtr node =
+      new_node("read", fmt::format(R"({{"file":{}}})", json_string(source.name())));
+  return Table(create(node, nullptr, {}, [&](auto) {
+    return make_static_source(environment(), source.schema(), [&] { return source.next(); });
+  }));
+}
+
+std::shared_ptr<StaticTable> Engine::create_static(const NodePlan& plan,
+                                                   StaticTable* first_parent) {
+  if (!plan.memo_key.empty()) {
+    const std::scoped_lock lock(first_parent->memo_mutex);
+    const auto known = first_parent->memo.find(plan.memo_key);
+    if (auto table = known != first_parent->memo.end() ? known->second.lock() : nullptr) {
+      return table;
+    }
+  }
+  std::vector<TablePtr> tables;
+  tables.reserve(plan.parents.size());
+  for (const Parent& parent : plan.parents) {
+    tables.push_back(parent.static_table);
+  }
+  const MemoryAccount::Use use(plan.node->account.get());
+  const OperatorPtr op = plan.make(tables);
+  auto table = adopt_static(plan.node, op->load(tables, 0, simulation_.time_for_static_tables()));
+  if (!plan.memo_key.empty() && op->reuse() != Reuse::Never) {
+    const std::scoped_lock lock(first_parent->memo_mutex);
+    if (first_parent->memo.size() >= first_parent->purge_memo_at) {
+      std::erase_if(first_parent->memo, [](const auto& entry) { return entry.second.expired(); });
+      first_parent->purge_memo_at = 2 * first_parent->memo.size() + 1;
+    }
+    first_parent->memo[plan.memo_key] = table;
+  }
+  return table;
+}
+
+std::shared_ptr<StaticTable> Engine::adopt_static(const NodePtr& node, TablePtr data) const {
+  node->schema = data->schema;
+  if (system_->tracer) {
+    system_->tracer->record(node->trace_record());
+  }
+  auto table = std::make_shared<StaticTable>();
+  table->data = std::move(data);
+  table->node = node;
+  return table;
+}
+
+} // namespace tickgraph

@@ -1,0 +1,156 @@
+#include "base/errors.hpp"
+#include "runtime/engine.hpp"
+#include "runtime/scope.hpp"
+
+#include <tickgraph/liveness.hpp>
+
+#include <algorithm>
+
+namespace tickgraph {
+namespace {
+
+const NodePtr& node_of(const Referent& referent) {
+  if (!referent.handle) {
+    fail(ErrorKind::InvalidArgument, "the listener is empty");
+  }
+  return referent.handle->node;
+}
+
+void check_innermost(const std::shared_ptr<Scope>& scope, std::string_view action) {
+  const auto& stack = Scope::stack();
+  if (std::ranges::find(stack, scope) == stack.end()) {
+    fail(ErrorKind::Liveness, "cannot {} {}: it is not open on this thread", action,
+         scope->label());
+  }
+  if (stack.back() != scope) {
+    fail(ErrorKind::Liveness, "cannot {} {}: {} is still open inside it", action, scope->label(),
+         stack.back()->label());
+  }
+}
+
+} // namespace
+
+Scope::Scope(const std::string& name)
+    : label_(name.empty() ? "a scope" : fmt::format("scope '{}'", name)) {}
+
+void Scope::check_unreleased() const {
+  if (released_) {
+    fail(ErrorKind::Liveness, "{} has been released, and cannot be used again", label_);
+  }
+}
+
+void Scope::add(Reference reference) {
+  const std::scoped_lock lock(mutex_);
+  check_unreleased();
+  const TableId id = reference.node()->id;
+  references_.emplace(id, std::move(reference));
+}
+
+void Scope::drop_one(const NodePtr& node) {
+  Reference dropped;
+  {
+    const std::scoped_lock lock(mutex_);
+    check_unreleased();
+    // Ids are unique only within a runtime.
+    const auto [first, last] = references_.equal_range(node->id);
+    const auto held =
+        std::find_if(first, last, [&](const auto& entry) { return entry.second.node() == node; });
+    if (held != last) {
+      dropped = std::move(references_.extract(held).mapped());
+    }
+  }
+  dropped.release();
+}
+
+bool Scope::release() {
+  std::multimap<TableId, Reference> references;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (released_.exchange(true)) {
+      return false;
+    }
+    references.swap(references_);
+  }
+  // Parents first: their children still hold them, so only the last releases wait for the graph.
+  for (auto& [id, reference] : references) {
+    reference.release();
+  }
+  return true;
+}
+
+std::vector<std::shared_ptr<Scope>>& Scope::stack() {
+  thread_local std::vector<std::shared_ptr<Scope>> scopes;
+  return scopes;
+}
+
+std::shared_ptr<Scope> Scope::innermost() {
+  if (stack().empty()) {
+    return nullptr;
+  }
+  stack().back()->check_unreleased();
+  return stack().back();
+}
+
+ScopeBase::ScopeBase(const std::string& name) : scope_(std::make_shared<Scope>(name)) {}
+
+void ScopeBase::manage(const Referent& referent) {
+  scope_->check_unreleased();
+  scope_->add(Reference::retain(node_of(referent), scope_->label()));
+}
+
+void ScopeBase::unmanage(const Referent& referent) { scope_->drop_one(node_of(referent)); }
+
+void ScopeBase::preserve(const Referent& referent) {
+  check_innermost(scope_, "preserve in");
+  const auto& stack = Scope::stack();
+  if (stack.size() > 1) {
+    Scope& outer = *stack[stack.size() - 2];
+    outer.add(Reference::retain(node_of(referent), outer.label()));
+    return;
+  }
+  Reference reference = Reference::retain(node_of(referent), handle_holder);
+  const std::scoped_lock lock(referent.handle->mutex);
+  referent.handle->own = std::move(reference);
+}
+
+LivenessScope::~LivenessScope() {
+  if (scope_) {
+    scope_->release();
+  }
+}
+
+LivenessScope::Opened::Opened(std::shared_ptr<Scope> scope) : scope_(std::move(scope)) {
+  scope_->check_unreleased();
+  Scope::stack().push_back(scope_);
+}
+
+LivenessScope::Opened::~Opened() {
+  // A destructor cannot refuse, so out of order it takes just this scope off the stack.
+  auto& stack = Scope::stack();
+  if (const auto open = std::find(stack.rbegin(), stack.rend(), scope_); open != stack.rend()) {
+    stack.erase(open.base() - 1);
+  }
+}
+
+void LivenessScope::Opened::close() {
+  if (!scope_) {
+    fail(ErrorKind::Liveness, "the scope has been closed already");
+  }
+  check_innermost(scope_, "close");
+  Scope::stack().pop_back();
+  scope_ = nullptr;
+}
+
+LivenessScope::Opened LivenessScope::open() { return Opened(scope_); }
+
+void LivenessScope::release() {
+  if (!scope_->release()) {
+    scope_->check_unreleased();
+  }
+}
+
+LivenessBlock::LivenessBlock(const std::string& name) : ScopeBase(name), opened_(scope_) {}
+
+LivenessBlock::~LivenessBlock() { scope_->release(); }
+
+} // namespace tickgraph

@@ -1,0 +1,35 @@
+tickgraph_library = library(
+  'tickgraph',
+  files(
+    'engine.cpp',
+    'input.cpp',
+    'listener.cpp',
+    'liveness.cpp',
+    'rows.cpp',
+    'runtime.cpp',
+    'scripted_source.cpp',
+    'simulation.cpp',
+    'table.cpp',
+    'table_operations.cpp',
+    'update_graph.cpp',
+  ),
+  dependencies: actors,
+  link_whole: [
+    base_library,
+    recycler_library,
+    storage_library,
+    formula_library,
+    operators_library,
+    actors_library,
+  ],
+  link_args: compiler.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
+  version: meson.project_version(),
+  install: true,
+)
+
+# For the project's own programs, which may also include its private headers.
+tickgraph_dep = declare_dependency(
+  link_with: tickgraph_library,
+  include_directories: all_headers,
+  dependencies: [fmt, threads],
+)

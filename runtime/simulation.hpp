@@ -1,0 +1,40 @@
+#pragma once
+
+#include "actors/actor_system.hpp"
+
+namespace tickgraph {
+
+/// The clock that a runtime's simulated graphs share. It runs their cycles in the order of their
+/// times, and of their graphs' creation, and skips the cycles that have nothing to do.
+class Simulation {
+public:
+  Simulation(ActorSystem& system, std::optional<Instant> start) : system_(system), start_(start) {}
+
+  void run_until(Instant time);
+  /// Until no graph has finite input or rows waiting.
+  void run();
+  /// Until `graph` has had its next cycle, whether or not that has work.
+  void step(Graph& graph);
+
+  /// The simulated time if the runtime is a simulation, so that it stays repeatable.
+  [[nodiscard]] Instant time_for_static_tables();
+
+private:
+  using Graphs = std::vector<std::shared_ptr<Graph>>;
+
+  template <class Run> void with_clock(std::string_view what, Run run);
+  [[nodiscard]] Graphs simulated_graphs() const;
+  [[nodiscard]] Instant next_cycle(const Graph& graph, Instant wanted) const;
+  /// Runs the earliest cycle that has work, unless that is after `limit`.
+  bool run_next(const Graphs& graphs, Instant limit);
+  void run_through(const Graphs& graphs, Instant limit);
+
+  ActorSystem& system_;
+  std::optional<Instant> start_;
+  std::mutex turn_;
+  bool started_ = false;
+  /// No cycle is earlier than this any more.
+  std::atomic<Instant> floor_ = start_.value_or(Instant());
+};
+
+} // namespace tickgraph

@@ -1,0 +1,131 @@
+#include "base/errors.hpp"
+#include "base/json_text.hpp"
+#include "operators/source/sources.hpp"
+#include "runtime/engine.hpp"
+
+namespace tickgraph {
+namespace {
+
+/// A table's rows, a block at a time.
+class TableSource final : public BatchSource {
+public:
+  TableSource(std::string name, const Table& table)
+      : name_(std::move(name)), rows_(table.snapshot()) {}
+
+  [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] const Schema& schema() const override { return rows_.schema(); }
+
+  std::optional<Batch> next() override {
+    const Rows part = rows_.slice(position_, block_rows);
+    position_ += part.size();
+    return part.empty() ? std::nullopt : std::optional(part.batch());
+  }
+
+private:
+  std::string name_;
+  Snapshot rows_;
+  std::size_t position_ = 0;
+};
+
+void check_has_columns(const Schema& schema) {
+  if (schema.size() == 0) {
+    fail(ErrorKind::InvalidArgument, "a table that takes rows needs at least one column");
+  }
+}
+
+} // namespace
+
+const std::string& UpdateGraph::name() const { return graph_->name; }
+
+Publisher UpdateGraph::publisher(const Schema& schema) const {
+  check_has_columns(schema);
+  return Publisher(Table(engine_->create(engine_->new_node("publisher"), graph_, {}, [&](auto) {
+    return make_stream_source(engine_->environment(), schema, Growth::Blink);
+  })));
+}
+
+InputTable UpdateGraph::input_table(const Schema& schema, const Strings& key_cols) const {
+  check_has_columns(schema);
+  std::vector<Field> keys;
+  for (const std::string& name : key_cols) {
+    keys.push_back(schema[schema.index_of(name)]);
+  }
+  Schema key_schema(std::move(keys));
+  Table table(engine_->create(engine_->new_node("input_table"), graph_, {}, [&](auto) {
+    return key_cols.empty() ? make_stream_source(engine_->environment(), schema, Growth::AppendOnly)
+                            : make_keyed_source(engine_->environment(), schema, key_cols);
+  }));
+  return {std::move(table), std::move(key_schema)};
+}
+
+Table UpdateGraph::time_table(Duration period, std::optional<Instant> start_time,
+                              bool blink_table) const {
+  const NodePtr node =
+      engine_->new_node("time_table", fmt::format(R"({{"period":"{}"}})", to_string(period)));
+  return Table(engine_->create(node, graph_, {}, [&](auto) {
+    return make_time_table(engine_->environment(), period, start_time, blink_table);
+  }));
+}
+
+Table UpdateGraph::replay(std::unique_ptr<BatchSource> source, const ReplayOptions& options) const {
+  if (!source) {
+    fail(ErrorKind::InvalidArgument, "replay needs a source");
+  }
+  const std::string file = source->name();
+  std::size_t time_column = 0;
+  try {
+    time_column = source->schema().index_of(options.time);
+    source = with_instants(std::move(source), time_column, options.unit);
+  } catch (const Error& error) {
+    throw with_context(file, error);
+  }
+  if (options.sort) {
+    source = std::make_unique<TableSource>(file, engine_->read(*source).sort(options.time));
+  }
+  // Reading the first rows here keeps the file from holding up the graph.
+  OperatorPtr replay =
+      make_replay(engine_->environment(), std::move(source), time_column, options.blink);
+  const NodePtr node =
+      engine_->new_node("replay", fmt::format(R"({{"file":{},"time":{}}})", json_string(file),
+                                              json_string(options.time)));
+  return Table(engine_->create(node, graph_, {}, [&](auto) { return std::move(replay); }));
+}
+
+void UpdateGraph::step() const {
+  switch (graph_->options.clock) {
+  case Clock::Wall:
+    fail(ErrorKind::InvalidArgument,
+         "graph '{}' is on the wall clock and steps by itself; flush waits for its next cycle",
+         name());
+  case Clock::Simulated:
+    engine_->simulation().step(*graph_);
+    break;
+  case Clock::Manual:
+    graph_->step(std::nullopt);
+  }
+}
+
+void UpdateGraph::flush() const {
+  if (graph_->options.clock != Clock::Simulated) {
+    graph_->flush();
+  } else if (!graph_->input.empty()) {
+    step();
+  } else {
+    // Another thread may be in the cycle that has the rows.
+    graph_->inspect("flush", [](const GraphView&) {});
+  }
+}
+
+Instant UpdateGraph::now() const { return graph_->status().time; }
+
+GraphStats UpdateGraph::stats() const { return graph_->stats(); }
+
+std::vector<TableStats> UpdateGraph::table_stats() const {
+  std::vector<TableStats> stats;
+  graph_->inspect("table_stats", [&](const GraphView& view) { stats = view.table_stats(); });
+  return stats;
+}
+
+void UpdateGraph::stop() const { graph_->stop(); }
+
+} // namespace tickgraph
