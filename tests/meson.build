@@ -6,6 +6,8 @@ doctest = declare_dependency(
 # Each folder adds {program name: {'sources': files, 'dependencies': [its layer]}}.
 suites = {}
 subdir('base')
+subdir('harness')
+subdir('operators')
 subdir('operators/formula')
 
 foreach name, suite : suites
