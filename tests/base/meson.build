@@ -1,1 +1,1 @@
-suites += {'base': {'sources': files('time_test.cpp'), 'dependencies': [base]}}
+suites += {'base': {'sources': files('settings_test.cpp', 'time_test.cpp'), 'dependencies': [base]}}

@@ -1,0 +1,3 @@
+suites += {
+  'recycler': {'sources': files('recycler_test.cpp', 'windows_test.cpp'), 'dependencies': [recycler]},
+}
