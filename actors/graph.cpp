@@ -6,10 +6,24 @@
 
 namespace tickgraph {
 
+namespace {
+
+/// The callback may hold a handle to the graph, so only the watchdog keeps it, until it stops.
+GraphOptions without_callback(GraphOptions options) {
+  options.on_overrun = nullptr;
+  return options;
+}
+
+} // namespace
+
 Graph::Graph(std::shared_ptr<ActorSystem> owner, std::int64_t number, std::string graph_name,
              GraphOptions graph_options)
     : system(std::move(owner)), id(number), name(std::move(graph_name)),
-      options(std::move(graph_options)), input(options.max_queued_rows) {}
+      options(without_callback(graph_options)), input(options.max_queued_rows) {
+  if (graph_options.on_overrun) {
+    watchdog_ = std::make_unique<Watchdog>(std::move(graph_options.on_overrun));
+  }
+}
 
 template <class Make> void Graph::ask(std::string_view what, Make make) {
   WorkerPool& pool = *system->pool;
@@ -90,6 +104,9 @@ void Graph::stop() {
   pool.call("stop", [&](const Reply& reply) {
     send<GraphMessage>(*mailbox, message::Stop{reply}, pool.here());
   });
+  if (watchdog_) {
+    watchdog_->stop();
+  }
 }
 
 Graph::Status Graph::status() const {

@@ -3,6 +3,7 @@
 #include "actors/cycle_times.hpp"
 #include "actors/input_queue.hpp"
 #include "actors/node.hpp"
+#include "actors/watchdog.hpp"
 
 #include <tickgraph/update_graph.hpp>
 
@@ -93,6 +94,8 @@ private:
   mutable std::mutex mutex_;
   Status status_;
   CycleTimes times_;
+  /// Null unless the host wants to hear of overruns.
+  std::unique_ptr<Watchdog> watchdog_;
   std::atomic<bool> stopped_ = false;
   /// Whether a message about new input is on its way.
   std::atomic<bool> poked_ = false;

@@ -175,6 +175,10 @@ void GraphActor::begin_cycle(Instant time, std::optional<SteadyTime> due) {
   late_ = due ? cycle_start_ - *due : Duration();
   waiting_.swap(waiting_for_next_);
   topology_.next_step();
+  if (graph_->watchdog_) {
+    graph_->watchdog_->cycle_began(topology_.step(), cycle_start_,
+                                   cycle_start_ - late_ + graph_->options.cycle);
+  }
   publish_status();
   tell_coordinator(message::CycleStarted{graph_->id, graph_->options.cycle, time, cycle_start_});
   cycle_.begin(time, cycle_start_);
@@ -184,6 +188,9 @@ void GraphActor::end_cycle() {
   in_cycle_ = false;
   const SteadyTime end = steady_now();
   const Duration duration = end - cycle_start_;
+  if (graph_->watchdog_) {
+    graph_->watchdog_->cycle_ended(end);
+  }
   {
     const std::scoped_lock lock(graph_->mutex_);
     graph_->times_.add(duration, on_wall_clock() && late_ + duration > graph_->options.cycle);

@@ -13,6 +13,7 @@ actors_library = static_library(
     'node_actor.cpp',
     'recycler_coordinator.cpp',
     'topology.cpp',
+    'watchdog.cpp',
     'worker_pool.cpp',
   ),
   include_directories: all_headers,

@@ -7,14 +7,18 @@
 namespace tickgraph {
 namespace {
 
-/// Sends a message that frees something, and waits for that wherever waiting is allowed.
+/// Sends a message that frees a node, and waits for that wherever waiting is allowed.
 template <class Message, class Make>
-void send_and_settle(WorkerPool& pool, const Mailbox& to, Make make) {
+void send_and_settle(Node& node, const Mailbox& to, Make make) {
   if (WorkerPool::is_inside()) {
     send<Message>(to, make(Reply()), nullptr);
     return;
   }
+  WorkerPool& pool = *node.graph->system->pool;
   pool.call("release", [&](const Reply& reply) { send<Message>(to, make(reply), pool.here()); });
+  if (node.state != Node::State::Live) {
+    const std::scoped_lock last_call_has_ended(node.calling);
+  }
 }
 
 } // namespace
@@ -130,7 +134,7 @@ Reference::~Reference() {
 
 void Reference::release() {
   if (const NodePtr node = leave()) {
-    send_and_settle<NodeMessage>(*node->graph->system->pool, *node->mailbox,
+    send_and_settle<NodeMessage>(*node, *node->mailbox,
                                  [](const Reply& reply) { return message::Release{reply}; });
   }
 }
@@ -143,9 +147,11 @@ void Reference::release_within(const Reply& reply) {
 
 void retire(const NodePtr& node) {
   node->state = Node::State::Released;
-  send_and_settle<GraphMessage>(
-      *node->graph->system->pool, *node->graph->mailbox,
-      [&](const Reply& reply) { return message::Retire{node->id, reply}; });
+  if (node->graph) {
+    send_and_settle<GraphMessage>(*node, *node->graph->mailbox, [&](const Reply& reply) {
+      return message::Retire{node->id, reply};
+    });
+  }
 }
 
 } // namespace tickgraph

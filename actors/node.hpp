@@ -29,6 +29,8 @@ public:
   std::shared_ptr<const Mailbox> mailbox;
   std::unique_ptr<MemoryAccount> account;
   std::atomic<State> state = State::Live;
+  /// Held while the host calls a queued listener, so that a release can wait for the call.
+  std::recursive_mutex calling;
 
   [[nodiscard]] std::string name() const;
   void set_name(std::string name);

@@ -8,6 +8,7 @@ operators_library = static_library(
     'aggregate/statistics.cpp',
     'aggregate/totals.cpp',
     'arguments.cpp',
+    'backlog.cpp',
     'bound_formula.cpp',
     'filter/where.cpp',
     'keys/key_table.cpp',

@@ -9,13 +9,6 @@
 namespace tickgraph {
 namespace {
 
-const NodePtr& node_of(const Referent& referent) {
-  if (!referent.handle) {
-    fail(ErrorKind::InvalidArgument, "the listener is empty");
-  }
-  return referent.handle->node;
-}
-
 void check_innermost(const std::shared_ptr<Scope>& scope, std::string_view action) {
   const auto& stack = Scope::stack();
   if (std::ranges::find(stack, scope) == stack.end()) {
@@ -95,20 +88,20 @@ ScopeBase::ScopeBase(const std::string& name) : scope_(std::make_shared<Scope>(n
 
 void ScopeBase::manage(const Referent& referent) {
   scope_->check_unreleased();
-  scope_->add(Reference::retain(node_of(referent), scope_->label()));
+  scope_->add(Reference::retain(referent.handle->node, scope_->label()));
 }
 
-void ScopeBase::unmanage(const Referent& referent) { scope_->drop_one(node_of(referent)); }
+void ScopeBase::unmanage(const Referent& referent) { scope_->drop_one(referent.handle->node); }
 
 void ScopeBase::preserve(const Referent& referent) {
   check_innermost(scope_, "preserve in");
   const auto& stack = Scope::stack();
   if (stack.size() > 1) {
     Scope& outer = *stack[stack.size() - 2];
-    outer.add(Reference::retain(node_of(referent), outer.label()));
+    outer.add(Reference::retain(referent.handle->node, outer.label()));
     return;
   }
-  Reference reference = Reference::retain(node_of(referent), handle_holder);
+  Reference reference = Reference::retain(referent.handle->node, handle_holder);
   const std::scoped_lock lock(referent.handle->mutex);
   referent.handle->own = std::move(reference);
 }

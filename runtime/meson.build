@@ -2,9 +2,11 @@ tickgraph_library = library(
   'tickgraph',
   files(
     'engine.cpp',
+    'inline_listener.cpp',
     'input.cpp',
     'listener.cpp',
     'liveness.cpp',
+    'queued_listener.cpp',
     'rows.cpp',
     'runtime.cpp',
     'scripted_source.cpp',

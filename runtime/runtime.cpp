@@ -35,6 +35,7 @@ UpdateGraph Runtime::graph(const std::string& name, const GraphOptions& options)
   require(options.max_queued_rows > 0, "its max_queued_rows must be positive");
   require(options.clock == Clock::Wall || !options.cycle_on_input,
           "cycle_on_input needs the wall clock");
+  require(options.clock == Clock::Wall || !options.on_overrun, "on_overrun needs the wall clock");
   require(options.clock != Clock::Simulated || !options.start,
           "simulated graphs share one clock, which starts at the runtime's simulation_start");
   require(options.clock != Clock::Wall || !engine_->system().pool->is_seeded(),

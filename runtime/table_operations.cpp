@@ -83,6 +83,10 @@ Table Table::head(std::int64_t num_rows) const { return apply({"head", Value(num
 
 Table Table::tail(std::int64_t num_rows) const { return apply({"tail", Value(num_rows)}); }
 
+Table Table::slice(std::int64_t start, std::int64_t stop) const {
+  return apply({"slice", Named{{"start", Value(start)}, {"stop", Value(stop)}}});
+}
+
 Table Table::move_columns(std::int64_t idx, const Strings& cols) const {
   return apply({"move_columns", Named{{"idx", Value(idx)}, {"cols", cols}}});
 }

@@ -7,30 +7,30 @@ namespace {
 
 constexpr std::size_t most_copied_rows = 256;
 
-/// The values of a few rows.
+/// The values of some rows, by their rank.
 class CopiedColumn final : public ColumnSource {
 public:
-  CopiedColumn(std::shared_ptr<const Array<RowKey>> keys, Chunk values)
-      : ColumnSource(values.type()), keys_(std::move(keys)), values_(std::move(values)) {}
+  CopiedColumn(RowSet rows, Chunk values)
+      : ColumnSource(values.type()), rows_(std::move(rows)), values_(std::move(values)) {}
 
   [[nodiscard]] Chunk read(Keys keys, Version /*version*/) const override {
-    if (keys.is_ascending() && keys.size() == values_.size()) {
-      return values_;
+    const std::size_t first = rows_.rank(keys[0]);
+    if (keys.is_ascending() && rows_.rank(keys[keys.size() - 1]) - first + 1 == keys.size()) {
+      return values_.slice(first, keys.size());
     }
     std::vector<std::uint32_t> positions(keys.size());
     for (std::size_t index = 0; index < keys.size(); ++index) {
-      positions[index] = static_cast<std::uint32_t>(std::ranges::lower_bound(*keys_, keys[index]) -
-                                                    keys_->begin());
+      positions[index] = static_cast<std::uint32_t>(rows_.rank(keys[index]));
     }
     return values_.take(positions);
   }
 
   [[nodiscard]] ColumnPtr freeze(Freezer& /*freezer*/) const override {
-    return std::make_shared<CopiedColumn>(keys_, values_);
+    return std::make_shared<CopiedColumn>(rows_, values_);
   }
 
 private:
-  std::shared_ptr<const Array<RowKey>> keys_;
+  RowSet rows_;
   Chunk values_;
 };
 
@@ -45,13 +45,22 @@ TablePtr freeze(const TableData& table) {
     std::ranges::transform(table.columns, frozen->columns.begin(), std::ref(freezer));
     return frozen;
   }
-  const auto keys = std::make_shared<const Array<RowKey>>(table.rows().keys());
+  const Array<RowKey> keys = table.rows().keys();
   for (ColumnPtr& column : frozen->columns) {
     column = std::make_shared<CopiedColumn>(
-        keys, keys->empty() ? Chunk::of(column->type(), {})
-                            : column->read(Keys(*keys), Version::Current));
+        table.rows(),
+        keys.empty() ? Chunk::of(column->type(), {}) : column->read(Keys(keys), Version::Current));
   }
   return frozen;
+}
+
+TablePtr table_of(const Schema& schema, const RowSet& rows, const Batch& values) {
+  TableData table{schema, {}, std::make_shared<TrackedRows>(TrackedRows{rows, {}})};
+  for (const Column& column : values.columns()) {
+    table.columns.push_back(
+        std::make_shared<CopiedColumn>(rows, Chunk::concat(column.type(), column.chunks())));
+  }
+  return std::make_shared<TableData>(std::move(table));
 }
 
 } // namespace tickgraph

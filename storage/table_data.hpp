@@ -45,4 +45,7 @@ using TablePtr = std::shared_ptr<const TableData>;
 /// copy blocks for it; a large one pins the blocks. Either way row keys are kept.
 TablePtr freeze(const TableData& table);
 
+/// A static table with a row of `values` under each of the keys.
+TablePtr table_of(const Schema& schema, const RowSet& rows, const Batch& values);
+
 } // namespace tickgraph

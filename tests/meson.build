@@ -6,9 +6,12 @@ doctest = declare_dependency(
 # Each folder adds {program name: {'sources': files, 'dependencies': [its layer]}}.
 suites = {}
 subdir('base')
+subdir('recycler')
+subdir('storage')
 subdir('harness')
 subdir('operators')
 subdir('operators/formula')
+subdir('runtime')
 
 foreach name, suite : suites
   program = executable(

@@ -7,15 +7,6 @@
 
 namespace tickgraph {
 
-/// Anything that a scope can hold: a table or a listener.
-class Referent {
-public:
-  Referent(const Table& table) : handle(table.handle()) {}
-  Referent(const Listener& listener) : handle(listener.handle()) {}
-
-  std::shared_ptr<Handle> handle;
-};
-
 class Scope;
 
 /// What both kinds of scope can do. Misuse throws `ErrorKind::Liveness` and changes nothing.

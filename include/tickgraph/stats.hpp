@@ -37,6 +37,14 @@ struct GraphStats {
   std::int64_t queued_rows = 0;
 };
 
+/// A wall-clock cycle that did not end before the next was due.
+struct Overrun {
+  std::int64_t step;
+  /// How long it has run, or ran.
+  Duration elapsed;
+  bool is_running;
+};
+
 struct MemoryStats {
   /// What tables and recyclers hold, which is what the memory limit counts.
   std::size_t bytes = 0;

@@ -40,7 +40,8 @@ public:
   [[nodiscard]] std::size_t size() const;
 
   /// Calls `on_update` with the present rows, if any, and then in every cycle that changes the
-  /// table, with no gap. It runs inside the cycle, which waits for it, on any thread.
+  /// table, with no gap. Unless it is queued, it runs on any thread, inside the cycle, which
+  /// waits for it.
   [[nodiscard]] Listener listen(UpdateCallback on_update, ListenOptions options = {}) const;
 
   /// Runs any operation by its name. The methods below are short for this.
@@ -74,6 +75,9 @@ public:
   [[nodiscard]] Table head(std::int64_t num_rows) const;
   /// The last rows; of a blink table, the latest that it has had.
   [[nodiscard]] Table tail(std::int64_t num_rows) const;
+  /// The rows from position `start` to before `stop`. Negative ones count from the end, and so does
+  /// a `stop` of 0 after a negative `start`.
+  [[nodiscard]] Table slice(std::int64_t start, std::int64_t stop) const;
 
   /// One row for each distinct key, in order of first appearance. Of a blink table, it covers every
   /// row since this call.

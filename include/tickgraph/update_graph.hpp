@@ -25,6 +25,9 @@ struct GraphOptions {
   std::int64_t max_queued_rows = std::int64_t{1} << 22;
   /// A wall-clock graph also starts a cycle as soon as rows arrive, without waiting for its timer.
   bool cycle_on_input = false;
+  /// For a wall-clock graph: called once for an overrun, as soon as its deadline passes, on a
+  /// thread of its own. Of the overruns that end during a call, only the last is reported.
+  std::function<void(const Overrun&)> on_overrun{};
 };
 
 struct ReplayOptions {

@@ -17,16 +17,34 @@ RowSet between(const RowSet& rows, RowKey first, RowKey last) {
   return part.finish();
 }
 
-/// The rows at one end of a table.
+/// A position counted from the start of a table, or back from its end.
+struct Position {
+  End from;
+  std::size_t distance;
+
+  /// As in Python, where a negative one counts from the end.
+  static Position of(std::int64_t index) {
+    const auto bits = static_cast<std::size_t>(index);
+    return index < 0 ? Position{End::Tail, -bits} : Position{End::Head, bits};
+  }
+
+  [[nodiscard]] std::size_t in(std::size_t size) const {
+    return from == End::Head ? std::min(distance, size) : size - std::min(distance, size);
+  }
+  bool operator==(const Position&) const = default;
+};
+
+/// The rows from one position to before another.
 class Slice final : public Operator {
 public:
-  Slice(const Request& request, End end, std::size_t count)
-      : Operator(request.environment), parent_(request.parent), end_(end), count_(count) {
+  Slice(const Request& request, Position start, Position stop)
+      : Operator(request.environment), parent_(request.parent), start_(start), stop_(stop) {
     TableData table = *parent_;
     table.tracked = nullptr;
-    if (count == 0) {
+    if (start == stop) {
       table.growth = Growth::Static;
-    } else if (table.is_ticking() && (end == End::Tail || table.growth != Growth::AppendOnly)) {
+    } else if (table.is_ticking() &&
+               (start.from == End::Tail || table.growth != Growth::AppendOnly)) {
       table.growth = Growth::Any;
     }
     define(std::move(table));
@@ -36,14 +54,14 @@ private:
   Delta step(const Step& step) override {
     const Delta& in = *step.parents[0];
     const RowSet& all = parent_->rows();
-    Delta out = follow_parent(in, rows());
-    const std::size_t size = std::min(count_, all.size());
-    if (size == 0) {
-      return out;
+    const std::size_t start = start_.in(all.size());
+    const std::size_t stop = stop_.in(all.size());
+    if (start >= stop) {
+      return {.removed = std::exchange(rows(), {})};
     }
-    const std::size_t start = end_ == End::Head ? 0 : all.size() - size;
+    Delta out = follow_parent(in, rows());
     const RowKey first = all.at(start);
-    const RowKey last = all.at(start + size - 1);
+    const RowKey last = all.at(stop - 1);
 
     if (!rows().empty()) {
       RowSet leaving = between(rows(), 0, first - 1);
@@ -70,8 +88,8 @@ private:
   }
 
   TablePtr parent_;
-  End end_;
-  std::size_t count_;
+  Position start_;
+  Position stop_;
 };
 
 /// The first or the latest rows that a blink table has had, copied because it drops them.
@@ -120,13 +138,33 @@ OperatorPtr make_slice(const Request& request, End end) {
   if (request.parent->growth == Growth::Blink && count > 0) {
     return std::make_unique<BlinkSlice>(request, end, static_cast<std::size_t>(count));
   }
-  return std::make_unique<Slice>(request, end, static_cast<std::size_t>(count));
+  const Position edge{end, 0};
+  const Position inner{end, static_cast<std::size_t>(count)};
+  return std::make_unique<Slice>(request, end == End::Head ? edge : inner,
+                                 end == End::Head ? inner : edge);
+}
+
+OperatorPtr make_range(const Request& request) {
+  const std::int64_t start = request.arguments.integer("start");
+  const std::int64_t stop = request.arguments.integer("stop");
+  if (start > stop && (start < 0 || stop >= 0)) {
+    fail(ErrorKind::InvalidArgument, "start is {}, which is after stop, {}", start, stop);
+  }
+  if (request.parent->growth == Growth::Blink) {
+    fail(ErrorKind::InvalidArgument, "a blink table has no lasting positions; use head or tail");
+  }
+  return std::make_unique<Slice>(request, Position::of(start),
+                                 start < 0 && stop == 0 ? Position{End::Tail, 0}
+                                                        : Position::of(stop));
 }
 
 } // namespace
 
 void declare_slices(OperationKinds& kinds) {
   const Parameter num_rows{"num_rows", Parameter::Kind::Integer};
+  kinds.push_back({"slice",
+                   {{"start", Parameter::Kind::Integer}, {"stop", Parameter::Kind::Integer}},
+                   make_range});
   kinds.push_back(
       {"head", {num_rows}, [](const Request& request) { return make_slice(request, End::Head); }});
   kinds.push_back(

@@ -166,6 +166,24 @@ Step sort_descending(const Strings& order_by) {
   return step;
 }
 
+Step slice(std::int64_t start, std::int64_t stop) {
+  return unary(
+      fmt::format("slice({}, {})", start, stop),
+      [=](const Table& table) { return table.slice(start, stop); },
+      [=](const Frame& input) {
+        const std::int64_t size = std::ssize(input.rows);
+        const std::int64_t end = stop < 0 || (start < 0 && stop == 0) ? size + stop : stop;
+        Frame result{.schema = input.schema,
+                     .traits = {.append_only = input.traits.append_only && start >= 0}};
+        for (std::int64_t row = 0; row < size; ++row) {
+          if (row >= (start < 0 ? size + start : start) && row < end) {
+            result.rows.push_back(input.rows[static_cast<std::size_t>(row)]);
+          }
+        }
+        return result;
+      });
+}
+
 Step head(std::size_t count) {
   return unary(
       fmt::format("head({})", count),

@@ -48,6 +48,7 @@ Step sort(const Strings& order_by, const std::vector<SortDirection>& directions 
 Step sort_descending(const Strings& order_by);
 Step head(std::size_t count);
 Step tail(std::size_t count);
+Step slice(std::int64_t start, std::int64_t stop);
 
 /// An aggregation by its name in `agg`. For a count, `cols` is the name of the result.
 struct Agg {

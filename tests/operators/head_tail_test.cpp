@@ -23,6 +23,13 @@ TEST_CASE("head and tail of more than a block") {
   check({table | head(5000), table | tail(5000)}, {.rows = 10'000, .cycles = 12, .seeds = 4});
 }
 
+TEST_CASE("slices from the start, from the end, and between the two") {
+  const Query table = input(
+      {"Name", "Price"}, {ScriptedKind::General, ScriptedKind::AddOnly, ScriptedKind::AppendOnly});
+  check({table | slice(3, 40), table | slice(-30, 0), table | slice(-30, -5),
+         table | slice(20, -20), table | slice(-50, 60)});
+}
+
 TEST_CASE_FIXTURE(ManualGraph, "a window of no rows is static") {
   const Table rows = graph.input_table({{"X", Type::Long}}).table();
   CHECK_FALSE(rows.head(0).is_ticking());

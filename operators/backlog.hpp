@@ -1,0 +1,41 @@
+#pragma once
+
+#include "storage/delta.hpp"
+#include "storage/table_data.hpp"
+
+namespace tickgraph {
+
+/// Several cycles of a table as one delta, with copies of the values that it concerns.
+struct Coalesced {
+  Delta delta;
+  Batch added;
+  Batch modified;
+
+  /// Previous values in the order in which they were saved, under their rows' old keys.
+  struct Saved {
+    Array<RowKey> keys;
+    std::vector<std::vector<Chunk>> columns;
+
+    /// Those of some of the rows, in key order. It takes a sort, so it is left to the receiver.
+    [[nodiscard]] Batch of(const RowSet& rows, const Schema& schema) const;
+  } previous;
+};
+
+/// Gathers a table's deltas for a receiver that has its present rows, but is slower than its graph.
+class Backlog {
+public:
+  virtual ~Backlog() = default;
+
+  /// Call it in the cycle of `delta`.
+  virtual void add(const Delta& delta) = 0;
+  /// Call it between cycles.
+  virtual Coalesced take() = 0;
+};
+
+/// A row costs memory once however often it changes, so this backlog is bounded by the table.
+std::unique_ptr<Backlog> make_coalescer(TablePtr table);
+/// Keeps every row of a blink table, under new keys, as if they had all come in one cycle.
+/// `add` throws if more than `most_rows` wait.
+std::unique_ptr<Backlog> make_blink_backlog(TablePtr table, std::int64_t most_rows);
+
+} // namespace tickgraph

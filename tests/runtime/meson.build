@@ -1,0 +1,15 @@
+suites += {
+  'runtime': {
+    'sources': files(
+      'clock_test.cpp',
+      'graph_test.cpp',
+      'lifetime_test.cpp',
+      'listener_test.cpp',
+      'liveness_test.cpp',
+      'memoization_test.cpp',
+      'memory_test.cpp',
+      'trace_test.cpp',
+    ),
+    'dependencies': [harness, json],
+  },
+}
