@@ -1,23 +1,25 @@
 harness_needs = [tickgraph_dep, fmt, declare_dependency(include_directories: all_headers)]
-harness = declare_dependency(
-  # Unlike the tests, it is optimized: most of their time is spent in it.
-  link_with: static_library(
-    'harness',
-    files(
-      'aggregation_steps.cpp',
-      'check.cpp',
-      'fixtures.cpp',
-      'folds.cpp',
-      'frame.cpp',
-      'generator.cpp',
-      'seeds.cpp',
-      'steps.cpp',
-      'validator.cpp',
-      'values.cpp',
-    ),
-    dependencies: harness_needs,
-    override_options: ['optimization=1'],
+# Unlike the tests it is optimized, as most of their time is spent in it.
+harness_library = static_library(
+  'harness',
+  files(
+    'aggregation_steps.cpp',
+    'check.cpp',
+    'fixtures.cpp',
+    'folds.cpp',
+    'frame.cpp',
+    'generator.cpp',
+    'seeds.cpp',
+    'steps.cpp',
+    'validator.cpp',
+    'values.cpp',
   ),
+  dependencies: harness_needs,
+  override_options: ['optimization=1'],
+)
+harness = declare_dependency(
+  # Objects are linked first, so their copies of inline functions win over the tests' slow ones.
+  objects: harness_library.extract_all_objects(recursive: false),
   dependencies: harness_needs,
 )
 

@@ -134,6 +134,10 @@ const std::vector<Definition>& definitions() {
        [](Random& random, int64_t serial) {
          return Value("order-" + std::to_string(recent_id(random, serial)));
        }},
+      {{"Essay", Type::String},
+       [](Random& random, int64_t serial) {
+         return Value(std::string(200, 'e') + std::to_string(recent_id(random, serial)));
+       }},
       {{"Qty", Type::Long},
        [](Random& random, int64_t) { return Value(random.between(-100, 100)); }},
       {{"Price", Type::Double}, [](Random& random, int64_t) { return Value(any_price(random)); }},

@@ -13,6 +13,7 @@ namespace tickgraph::harness {
 ///   BoolCol, ByteCol, ... DurationCol, VectorCol   the edge values of each type, and any others
 ///   Sym (string), Bucket (int)                     a few keys that collide
 ///   Id (long), Name (string)                       ever-new keys, each used a few times
+///   Essay (string)                                 the same, but long enough to fill dictionaries
 ///   Qty (long)                                     small enough for any arithmetic
 ///   Price (double), Weight (double)                magnitudes that defeat a naive sum; quarters
 ///   Random, Rising, Falling, HotSpot (long)        where a sort must insert; never null

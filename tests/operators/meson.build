@@ -2,6 +2,7 @@ suites += {
   'operators': {
     'sources': files(
       'chains_test.cpp',
+      'churn_test.cpp',
       'errors_test.cpp',
       'head_tail_test.cpp',
       'select_test.cpp',

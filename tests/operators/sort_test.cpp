@@ -1,8 +1,11 @@
 #include "tests/harness/fixtures.hpp"
 #include "tests/harness/steps.hpp"
+#include "tests/harness/validator.hpp"
 #include "tests/harness/values.hpp"
 
 #include <doctest/doctest.h>
+
+#include <algorithm>
 
 namespace tickgraph::harness {
 
@@ -40,6 +43,40 @@ TEST_CASE("large sorts, wherever the inserts fall") {
 TEST_CASE("a large sort by strings and numbers") {
   check({input({"StringCol", "DoubleCol", "Rising"}) | sort({"StringCol", "DoubleCol"})},
         {.rows = 10'000, .cycles = 12, .seeds = 2});
+}
+
+TEST_CASE_FIXTURE(ManualGraph,
+                  "steady inserts at one spot use up the keys between its neighbours") {
+  const Schema schema = schema_of({"HotSpot"});
+  const InputTable source = graph.input_table(schema);
+  Validator sorted(source.table().sort("HotSpot"));
+  RowMaker maker(schema, 0);
+  std::vector<Row> rows(1500);
+  for (int cycle = 0; cycle < 40; ++cycle) {
+    std::ranges::generate(rows, [&] { return maker.row(); });
+    source.add(rows);
+    graph.step();
+  }
+  const Frame all = read(source.table().snapshot());
+  CHECK_NOTHROW(require_equal("sorted", sorted.verify(), sort("HotSpot").recompute({&all})));
+}
+
+TEST_CASE_FIXTURE(ManualGraph, "a large sorted table may thin out to a few rows") {
+  const Schema schema = schema_of({"Random"});
+  const InputTable source = graph.input_table(schema, "Random");
+  Validator sorted(source.table().sort("Random"));
+  RowMaker maker(schema, 0);
+  std::vector<Row> rows(20'000);
+  std::ranges::generate(rows, [&] { return maker.row(); });
+  source.add(rows);
+  while (!rows.empty()) {
+    graph.step();
+    const Frame all = read(source.table().snapshot());
+    CHECK_NOTHROW(require_equal("sorted", sorted.verify(), sort("Random").recompute({&all})));
+    source.remove(std::vector(rows.begin() + std::ssize(rows) / 2, rows.end()));
+    source.add({maker.row()});
+    rows.resize(rows.size() / 2);
+  }
 }
 
 TEST_CASE_FIXTURE(ManualGraph, "a shift in a sorted table reaches its groups") {

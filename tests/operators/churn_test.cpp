@@ -1,0 +1,51 @@
+#include "tests/harness/fixtures.hpp"
+#include "tests/harness/steps.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+namespace tickgraph::harness {
+
+TEST_CASE("results hold while operators forget dead keys and strings") {
+  const Twin copy{"Copy = Essay + ``", Type::String,
+                  [](const RowView& row) { return Value(row["Essay"].to_string()); }};
+  const Twin short_key{"Essay = Essay.substring(200)", Type::String, [](const RowView& row) {
+                         const Value& essay = row["Essay"];
+                         return essay.is_null() ? essay : Value(essay.as_string().substr(200));
+                       }};
+  const Query table = input({"Essay", "Qty"}, {ScriptedKind::General, ScriptedKind::Blink});
+  check({table | sort("Essay"), table | tail(50) | update({copy}),
+         table | update({short_key}) | tail(500) | all_by("sum", "Essay")},
+        {.rows = 400, .cycles = 250, .seeds = 3});
+}
+
+TEST_CASE_FIXTURE(ManualGraph, "memory follows the live rows, not all that there have been") {
+  constexpr int alive = 1000;
+  const InputTable orders = graph.input_table({{"Id", Type::String}, {"Qty", Type::Long}}, "Id");
+  const Table sums = orders.table().sum_by("Id");
+  const Table sorted = orders.table().update("Tag = Id + `!`").sort("Tag");
+  std::vector<std::string> ids(alive);
+  int serial = 0;
+  const auto peak_bytes = [&](int cycles) {
+    std::size_t peak = 0;
+    for (int cycle = 0; cycle < cycles; ++cycle) {
+      orders.remove(Batch({Column("Id", ids)}));
+      std::ranges::generate(ids, [&] { return "order-" + std::to_string(1'000'000 + serial++); });
+      orders.add(Batch({Column("Id", ids), Column("Qty", std::vector<std::int64_t>(alive, 1))}));
+      graph.step();
+      std::size_t bytes = 0;
+      for (const TableStats& table : graph.table_stats()) {
+        bytes += table.bytes;
+      }
+      peak = std::max(peak, bytes);
+    }
+    return peak;
+  };
+  const std::size_t early = peak_bytes(100);
+  CHECK(peak_bytes(500) < early * 3 / 2);
+  CHECK(sums.size() == alive);
+  CHECK(sorted.size() == alive);
+}
+
+} // namespace tickgraph::harness
