@@ -150,7 +150,7 @@ private:
     const ScriptedKind kind = node->kinds[turn % node->kinds.size()];
     const auto layout = static_cast<KeyLayout>((turn + turn / 6 + layout_offset) % 3);
     // Tiny tables empty their groups and windows often.
-    const std::size_t rows = effort_.rows <= block_rows && random_.one_in(4) ? 8 : effort_.rows;
+    const std::size_t rows = effort_.rows <= 300 && random_.one_in(4) ? 8 : effort_.rows;
     sources_.push_back({node, ScriptedSource(graph_, node->schema, kind),
                         Generator(node->schema, kind, layout, rows, random_.bits())});
     inputs_[node] = std::make_shared<Validator>(sources_.back().source.table());

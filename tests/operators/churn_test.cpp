@@ -17,7 +17,7 @@ TEST_CASE("results hold while operators forget dead keys and strings") {
   const Query table = input({"Essay", "Qty"}, {ScriptedKind::General, ScriptedKind::Blink});
   check({table | sort("Essay"), table | tail(50) | update({copy}),
          table | update({short_key}) | tail(500) | all_by("sum", "Essay")},
-        {.rows = 400, .cycles = 250, .seeds = 3});
+        {.rows = 1000, .cycles = 150, .seeds = 3});
 }
 
 TEST_CASE_FIXTURE(ManualGraph, "memory follows the live rows, not all that there have been") {
