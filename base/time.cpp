@@ -64,11 +64,6 @@ std::int64_t scan_minutes(TimeScanner& scanner) {
   return nanos;
 }
 
-std::int64_t scan_time(TimeScanner& scanner) {
-  const std::int64_t hours = scanner.field(24, 1);
-  return hours * nanos_per_hour + scan_minutes(scanner);
-}
-
 /// A number and one of `units`, which then keeps only those after it.
 WideInteger scan_amount(TimeScanner& scanner, std::span<const Unit>& units) {
   const int sign = scanner.sign();
@@ -117,6 +112,11 @@ std::string fraction_text(std::int64_t nanos) {
 }
 
 } // namespace
+
+std::int64_t scan_time(TimeScanner& scanner) {
+  const std::int64_t hours = scanner.field(24, 1);
+  return hours * nanos_per_hour + scan_minutes(scanner);
+}
 
 Instant parse_instant(std::string_view text) {
   TimeScanner scanner(text);

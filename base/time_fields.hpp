@@ -82,4 +82,7 @@ private:
   bool good_ = true;
 };
 
+/// `9:30`, `09:30:00` or `09:30:00.25`, in nanoseconds since midnight.
+std::int64_t scan_time(TimeScanner& scanner);
+
 } // namespace tickgraph
