@@ -6,6 +6,7 @@ tickgraph_library = library(
     'input.cpp',
     'listener.cpp',
     'liveness.cpp',
+    'print_rows.cpp',
     'queued_listener.cpp',
     'rows.cpp',
     'runtime.cpp',

@@ -9,6 +9,9 @@ storage_library = static_library(
   files(
     'array_column.cpp',
     'array_column_read.cpp',
+    'arrow_export.cpp',
+    'arrow_import.cpp',
+    'arrow_reader.cpp',
     'batch.cpp',
     'block_directory.cpp',
     'chunk.cpp',
@@ -17,6 +20,7 @@ storage_library = static_library(
     'dictionary.cpp',
     'interner.cpp',
     'packed_vector.cpp',
+    'print.cpp',
     'row_set.cpp',
     'row_tree.cpp',
     'segments.cpp',
