@@ -1,0 +1,54 @@
+#pragma once
+
+#include <tickgraph/arrow.hpp>
+#include <tickgraph/error.hpp>
+
+#include <arrow/io/type_fwd.h>
+#include <arrow/result.h>
+#include <arrow/type_fwd.h>
+
+#include <filesystem>
+
+namespace tickgraph {
+
+/// Throws the status as an `Error`.
+void check(const arrow::Status& status, ErrorKind kind = ErrorKind::BadInput);
+
+template <class T> T checked(arrow::Result<T> result, ErrorKind kind = ErrorKind::BadInput) {
+  check(result.status(), kind);
+  return std::move(result).ValueUnsafe();
+}
+
+/// The exception being handled, said to be about `path`. Arrow's own exceptions get `kind`.
+Error error_in(const std::filesystem::path& path, ErrorKind kind = ErrorKind::BadInput);
+
+std::shared_ptr<arrow::io::RandomAccessFile> open_bytes(const std::filesystem::path& path);
+/// Decompresses as the extension says.
+std::shared_ptr<arrow::io::InputStream> open_input(const std::filesystem::path& path);
+/// Writes to `file`, compressing as the extension of `name` says.
+std::shared_ptr<arrow::io::OutputStream> open_output(const std::filesystem::path& file,
+                                                     const std::filesystem::path& name);
+
+std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema);
+std::shared_ptr<arrow::RecordBatch> to_arrow(const Batch& batch);
+
+/// A file that is read as Arrow record batches.
+class RecordBatchSource : public BatchSource {
+public:
+  [[nodiscard]] std::string name() const final { return path_.string(); }
+  [[nodiscard]] const Schema& schema() const final { return importer_.schema(); }
+  std::optional<Batch> next() final;
+
+protected:
+  RecordBatchSource(std::filesystem::path path, const arrow::Schema& schema);
+
+private:
+  /// A null pointer at the end.
+  virtual std::shared_ptr<arrow::RecordBatch> read() = 0;
+
+  std::filesystem::path path_;
+  ArrowImporter importer_;
+  bool ended_ = false;
+};
+
+} // namespace tickgraph

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "connectors/csv/layout.hpp"
+
+namespace tickgraph::csv {
+
+/// Tells the cells that are null.
+class Nulls {
+public:
+  Nulls(const Layout& layout, const CsvOptions& options)
+      : listed_(options.null_values), quotes_words_(layout.quotes_words) {}
+
+  /// Whether it is null in a column of any type.
+  [[nodiscard]] bool is_null(const Cell& cell) const;
+  /// Whether it is null in a column that is not text.
+  [[nodiscard]] bool is_missing(const Cell& cell) const;
+
+private:
+  std::optional<std::vector<std::string>> listed_;
+  bool quotes_words_;
+};
+
+/// How to read one column.
+struct ColumnPlan {
+  /// Among the cells of a row.
+  std::size_t index;
+  Field field;
+  char decimal = '.';
+  bool day_first = true;
+  /// Whether NA and its kin, without quotes, are null although the column is text.
+  bool has_null_words = false;
+};
+
+/// Goes through all the rows, and throws where they allow no plan or more than one.
+std::vector<ColumnPlan> plan_columns(RowReader rows, const Layout& layout,
+                                     const CsvOptions& options);
+
+/// Throws `ErrorKind::BadInput`: "line 7, column 'X': 'cell' `complaint`".
+[[noreturn]] void refuse_cell(std::int64_t line, std::string_view column, std::string_view cell,
+                              std::string_view complaint);
+
+} // namespace tickgraph::csv

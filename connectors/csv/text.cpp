@@ -1,0 +1,128 @@
+#include "connectors/csv/text.hpp"
+
+#include "base/errors.hpp"
+#include "connectors/arrow_bridge.hpp"
+
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/util/utf8.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace tickgraph::csv {
+namespace {
+
+constexpr std::size_t block_bytes = std::size_t{1} << 18;
+constexpr std::size_t longest_row_mib = 64;
+
+} // namespace
+
+std::int64_t count_lines(std::string_view text) {
+  std::int64_t lines = 0;
+  for (const char end : {'\n', '\r'}) {
+    for (auto at = text.find(end); at != std::string_view::npos; at = text.find(end, at + 1)) {
+      lines += text.substr(at, 2) == "\r\n" ? 0 : 1;
+    }
+  }
+  return lines;
+}
+
+std::string_view first_line(std::string_view text) {
+  const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+  return text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+}
+
+Text::Text(const std::filesystem::path& path, const std::string& encoding)
+    : stream_(open_input(path)), encoding_(encoding) {
+  arrow::util::InitializeUTF8();
+  if (!encoding.empty()) {
+    iconv_t decoder = iconv_open("UTF-8", encoding.c_str());
+    if (reinterpret_cast<std::intptr_t>(decoder) == -1) {
+      fail(ErrorKind::InvalidArgument, "unknown encoding '{}'; 'iconv --list' has the choices",
+           encoding);
+    }
+    decoder_.reset(decoder, iconv_close);
+  }
+  extend();
+  if (constexpr std::string_view mark = "\ufeff"; window().starts_with(mark)) {
+    consume(mark.size());
+  }
+}
+
+bool Text::read_more() {
+  // Reading as much again keeps the work on a very long row linear.
+  const auto bytes = checked(stream_->Read(std::max<std::int64_t>(block_bytes, std::ssize(text_))));
+  if (!decoder_) {
+    text_ += std::string_view(*bytes);
+    return bytes->size() > 0;
+  }
+  undecoded_ += std::string_view(*bytes);
+  char* from = undecoded_.data();
+  std::size_t left = undecoded_.size();
+  std::size_t room = 4 * left;
+  text_.resize(text_.size() + room);
+  char* to = text_.data() + text_.size() - room;
+  const bool stopped = iconv(decoder_.get(), &from, &left, &to, &room) == std::size_t(-1);
+  const bool is_cut_character = errno == EINVAL && bytes->size() > 0;
+  text_.resize(text_.size() - room);
+  if (stopped && !is_cut_character) {
+    refuse_encoding(line_ + count_lines(text_));
+  }
+  undecoded_.erase(0, undecoded_.size() - left);
+  return bytes->size() > 0;
+}
+
+bool Text::extend() {
+  text_.erase(0, begin_);
+  const std::size_t old_end = end_ - begin_;
+  begin_ = 0;
+  end_ = old_end;
+  while (end_ == old_end) {
+    if (text_.size() > longest_row_mib << 20) {
+      fail(ErrorKind::BadInput, "line {}: the row is longer than {} MiB; is a quote left open?",
+           line_, longest_row_mib);
+    }
+    if (read_more()) {
+      // The last byte may be the first half of a CRLF.
+      const std::string_view settled = std::string_view(text_).substr(0, text_.size() - 1);
+      const std::size_t last = settled.find_last_of("\r\n");
+      if (last != std::string_view::npos) {
+        end_ = std::max(end_, last + (text_.compare(last, 2, "\r\n") == 0 ? 2 : 1));
+      }
+    } else if (text_.size() == old_end) {
+      return false;
+    } else {
+      text_ += text_.ends_with('\n') ? "" : "\n";
+      end_ = text_.size();
+    }
+  }
+  if (!arrow::util::ValidateUTF8(window().substr(old_end))) {
+    while (arrow::util::ValidateUTF8(first_line(window()))) {
+      consume(first_line(window()).size());
+    }
+    refuse_encoding(line_);
+  }
+  return true;
+}
+
+void Text::consume(std::size_t bytes) {
+  line_ += count_lines(window().substr(0, bytes));
+  begin_ += bytes;
+}
+
+void Text::skip_lines(std::int64_t count) {
+  for (; count > 0 && (!window().empty() || extend()); --count) {
+    consume(first_line(window()).size());
+  }
+}
+
+void Text::refuse_encoding(std::int64_t line) const {
+  fail(ErrorKind::BadInput,
+       "line {}: the text is not {}; name its encoding in the option 'encoding', such as "
+       "windows-1252 or UTF-16",
+       line, encoding_.empty() ? "UTF-8" : encoding_);
+}
+
+} // namespace tickgraph::csv

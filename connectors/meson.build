@@ -1,0 +1,50 @@
+wanted = get_option('connectors')
+arrow = [dependency('arrow', required: false, include_type: 'system', method: 'pkg-config')]
+arrow += dependency('parquet', required: false, include_type: 'system', method: 'pkg-config')
+arrow_rpath = ''
+
+if not (arrow[0].found() and arrow[1].found())
+  # Apache's pyarrow wheel has the C++ headers and libraries, under versioned names only.
+  python = find_program(get_option('python'), required: wanted)
+  wheel = python.found() ? run_command(python, files('find_arrow.py'), check: false) : false
+  if not wanted.require(
+    python.found() and wheel.returncode() == 0,
+    error_message: 'install Arrow and Parquet for pkg-config, or name a Python with pyarrow in -Dpython',
+  ).allowed()
+    subdir_done()
+  endif
+  found = wheel.stdout().splitlines()
+  arrow_rpath = found[1]
+  arrow = declare_dependency(
+    compile_args: ['-isystem' + found[0]],
+    link_args: [found[2], found[3]],
+  )
+endif
+
+connectors_library = shared_library(
+  'tickgraph-connectors',
+  files(
+    'arrow_bridge.cpp',
+    'column_names.cpp',
+    'csv/columns.cpp',
+    'csv/layout.cpp',
+    'csv/rows.cpp',
+    'csv/source.cpp',
+    'csv/spellings.cpp',
+    'csv/text.cpp',
+    'csv/writer.cpp',
+    'formats.cpp',
+    'parquet.cpp',
+    'staged_file.cpp',
+  ),
+  include_directories: all_headers,
+  dependencies: [tickgraph_dep, arrow, utf8proc, dependency('iconv')],
+  version: meson.project_version(),
+  build_rpath: arrow_rpath,
+  install_rpath: '$ORIGIN:' + arrow_rpath,
+  install: true,
+)
+tickgraph_connectors_dep = declare_dependency(
+  link_with: connectors_library,
+  dependencies: tickgraph_dep,
+)

@@ -1,0 +1,107 @@
+#pragma once
+
+// Reads and writes files; link with libtickgraph-connectors. A file that is missing, damaged or
+// ambiguous throws `ErrorKind::BadInput`, and one that cannot be written `ErrorKind::Output`.
+
+#include <tickgraph/runtime.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickgraph {
+
+/// What is not given is found from the file. Where that would be a guess, the error names the
+/// option that settles it.
+struct CsvOptions {
+  std::optional<char> delimiter{};
+  /// The number of lines above the header.
+  std::optional<std::int64_t> skip_rows{};
+  /// Whether the first row has the names. Without it they are Column1, Column2 and so on.
+  std::optional<bool> header{};
+  /// '.' or ','. The other one may separate thousands.
+  std::optional<char> decimal{};
+  /// Whether 01/02/2024 is in February.
+  std::optional<bool> day_first{};
+  /// The zone of times that state none.
+  std::string time_zone{};
+  /// Any name that iconv knows. By default UTF-8.
+  std::string encoding{};
+  /// What stands for null in every column, besides an empty cell.
+  std::optional<std::vector<std::string>> null_values{};
+  /// By column name.
+  std::map<std::string, Type> types{};
+};
+
+struct ParquetOptions {
+  /// The columns to read, which keep the file's order. By default all.
+  std::vector<std::string> columns{};
+};
+
+/// Goes through the file once to settle the types, so that bad input shows at once, and then
+/// streams it. A name that ends in .gz, .bz2 or .zst is decompressed.
+[[nodiscard]] std::unique_ptr<BatchSource> open_csv(const std::filesystem::path& path,
+                                                    const CsvOptions& options = {});
+[[nodiscard]] std::unique_ptr<BatchSource> open_parquet(const std::filesystem::path& path,
+                                                        const ParquetOptions& options = {});
+
+enum class FileFormat : std::uint8_t { Csv, Parquet };
+
+/// By the extension, in any letter case. Throws `ErrorKind::InvalidArgument` for an unknown one.
+[[nodiscard]] FileFormat format_of(const std::filesystem::path& path);
+/// In the format that the extension names.
+[[nodiscard]] std::unique_ptr<BatchSource> open_file(const std::filesystem::path& path);
+
+// A static table of the whole file.
+[[nodiscard]] Table read_csv(Runtime& runtime, const std::filesystem::path& path,
+                             const CsvOptions& options = {});
+[[nodiscard]] Table read_parquet(Runtime& runtime, const std::filesystem::path& path,
+                                 const ParquetOptions& options = {});
+[[nodiscard]] Table read_file(Runtime& runtime, const std::filesystem::path& path);
+
+/// A file that takes the place of `path` only on `commit`, and is otherwise removed. To replace
+/// several files together, write them all and then commit each.
+class StagedFile {
+public:
+  /// Checks that the path can be written, and leaves nothing on disk.
+  explicit StagedFile(std::filesystem::path path);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Creates the file to write to, empty and with the permissions of the one that it replaces.
+  const std::filesystem::path& create();
+  void commit();
+
+private:
+  std::filesystem::path path_;
+  /// Where `path_` leads, so that a symbolic link stays one.
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+};
+
+struct WriteOptions {
+  /// In CSV, text that a spreadsheet would run as a formula gets an apostrophe before it, which
+  /// `open_csv` removes. This leaves it out.
+  bool bare_text = false;
+};
+
+// These replace the file only once the new one is whole.
+void write_csv(const Batch& batch, const std::filesystem::path& path,
+               const WriteOptions& options = {});
+void write_parquet(const Batch& batch, const std::filesystem::path& path);
+/// In the format that the extension names.
+void write_file(const Batch& batch, const std::filesystem::path& path,
+                const WriteOptions& options = {});
+/// The same, but leaves the `commit` to the caller.
+void write_file(const Batch& batch, StagedFile& file, const WriteOptions& options = {});
+
+/// Throws `ErrorKind::TypeMismatch` if the format cannot hold a table with these columns.
+void check_writable(const Schema& schema, FileFormat format);
+
+} // namespace tickgraph
