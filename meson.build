@@ -42,6 +42,13 @@ subdir('operators/formula')
 subdir('operators')
 subdir('actors')
 subdir('runtime')
+if get_option('connectors').allowed()
+  subdir('connectors')
+endif
+has_connectors = is_variable('tickgraph_connectors_dep')
+if has_connectors
+  subdir('tools')
+endif
 
 if get_option('tests')
   subdir('tests')

@@ -1,0 +1,159 @@
+#include "base/errors.hpp"
+#include "tools/command/reports.hpp"
+#include "tools/command/run.hpp"
+
+#include <tickgraph/print.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <cstdio>
+
+namespace tickgraph {
+namespace {
+
+constexpr int failed = 1;
+constexpr int misused = 2;
+
+/// Adds an option whose every use goes to `take`. An error there names the option.
+CLI::Option* add_option(CLI::App& command, const std::string& name, const std::string& form,
+                        const std::string& help, std::function<void(const std::string&)> take) {
+  const auto take_each = [name, take = std::move(take)](const CLI::results_t& values) {
+    try {
+      std::ranges::for_each(values, take);
+    } catch (const Error& error) {
+      throw with_context(name, error);
+    }
+    return true;
+  };
+  return command.add_option(name, take_each, help)->type_name(form);
+}
+
+void add_pairs(CLI::App& command, const std::string& name, const std::string& form,
+               const std::string& help, QueryOptions::Overrides& pairs) {
+  add_option(command, name, form, help, [&pairs, form](const std::string& text) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) {
+      fail(ErrorKind::InvalidArgument, "'{}' is not of the form {}", text, form);
+    }
+    pairs.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+  })->take_all();
+}
+
+void add_count(CLI::App& command, const std::string& name, const std::string& help,
+               std::uint64_t& count, std::uint64_t most = ~std::uint64_t{0}) {
+  add_option(command, name, "N", help, [&count, most](const std::string& text) {
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (problem != std::errc{} || end != text.data() + text.size() || count > most) {
+      fail(ErrorKind::InvalidArgument, "'{}' is not a whole number from 0 to {}", text, most);
+    }
+  });
+}
+
+void add_time(CLI::App& command, const std::string& name, const std::string& help,
+              std::optional<Instant>& time) {
+  add_option(command, name, "TIME", help,
+             [&time](const std::string& text) { time = parse_instant(text); });
+}
+
+void add_query_options(CLI::App& command, RunOptions& options) {
+  add_option(command, "query", "QUERY.json", "The query file", [&](const std::string& path) {
+    options.query_file = path;
+  })->required();
+  add_pairs(command, "--param", "NAME=VALUE", "Override a parameter", options.query.params);
+  add_pairs(command, "--set", "KEY=VALUE", "Override a setting", options.query.settings);
+}
+
+void add_run_options(CLI::App& run, RunOptions& options) {
+  constexpr std::uint64_t most_threads = 1024;
+  add_option(run, "--print", "TABLE", "Print a table's final rows", [&](const std::string& name) {
+    options.prints.push_back(name);
+  })->take_all();
+  add_count(run, "--rows", "Print at most this many rows of a table (20; 0 for all)",
+            options.printed_rows);
+  add_pairs(run, "--write", "TABLE=FILE", "Store a table's final rows as CSV or Parquet",
+            options.writes);
+  run.add_flag("--bare-text", options.writing.bare_text,
+               "In CSV, put no apostrophe before text like a formula");
+  add_option(run, "--trace", "FILE", "Record every cycle as JSON Lines",
+             [&](const std::string& path) { options.trace = path; });
+  run.add_flag("--timing", options.timing, "Print where the cycles' time went");
+  add_count(run, "--threads", "Worker threads (one a core)", options.query.runtime.threads,
+            most_threads);
+  add_count(run, "--seed", "Decides the random functions (0)", options.query.runtime.seed);
+  add_time(run, "--from", "Start the clock here (the earliest replayed time)",
+           options.query.runtime.simulation_start);
+  add_time(run, "--until", "Stop the clock here (when the replays end)", options.until);
+}
+
+/// Returns what to print.
+std::string execute(int argc, char** argv) {
+  CLI::App app("Keeps tables up to date as their inputs change.", "tickgraph");
+  app.set_version_flag("--version", "tickgraph " TICKGRAPH_VERSION);
+  app.require_subcommand(0, 1);
+  RunOptions options;
+  CLI::App& run = *app.add_subcommand("run", "Run a query file on simulated time");
+  CLI::App& check = *app.add_subcommand("check", "List a query's tables without running a cycle");
+  const CLI::App& settings = *app.add_subcommand("settings", "List the settings and defaults");
+  add_query_options(run, options);
+  add_run_options(run, options);
+  add_query_options(check, options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    return app.help();
+  } catch (const CLI::CallForVersion&) {
+    return app.version() + "\n";
+  } catch (const CLI::ParseError& error) {
+    fail(ErrorKind::InvalidArgument, "{}; see --help", error.what());
+  }
+  if (run.parsed()) {
+    const std::optional<Instant>& from = options.query.runtime.simulation_start;
+    if (from && options.until && *options.until < *from) {
+      fail(ErrorKind::InvalidArgument, "--until is earlier than --from");
+    }
+    return run_query(std::move(options));
+  }
+  if (check.parsed()) {
+    return describe_tables(Query(options.query_file, options.query));
+  }
+  if (!settings.parsed()) {
+    fail(ErrorKind::InvalidArgument, "name a command: run, check or settings; see --help");
+  }
+  return describe_settings({});
+}
+
+/// Keeps the line breaks with which a message points into a formula.
+void report(std::string_view message) {
+  std::string text = "tickgraph: ";
+  for (std::size_t start = 0; start < message.size();) {
+    const std::size_t end = std::min(message.find('\n', start), message.size());
+    text += printable(message.substr(start, end - start)) + "\n";
+    start = end + 1;
+  }
+  static_cast<void>(std::fputs(text.c_str(), stderr));
+}
+
+} // namespace
+} // namespace tickgraph
+
+int main(int argc, char** argv) {
+  using namespace tickgraph;
+  try {
+    const std::string text = execute(argc, argv);
+    if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+      throw RunFailure({ErrorKind::Output, "cannot write to standard output"});
+    }
+    return 0;
+  } catch (const RunFailure& failure) {
+    report(failure.what());
+    return failed;
+  } catch (...) {
+    const Error error = current_error();
+    report(error.what());
+    const bool is_failure = error.kind() == ErrorKind::Evaluation ||
+                            error.kind() == ErrorKind::OutOfMemory ||
+                            error.kind() == ErrorKind::Host;
+    return is_failure ? failed : misused;
+  }
+}

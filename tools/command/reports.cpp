@@ -1,0 +1,87 @@
+#include "tools/command/reports.hpp"
+
+#include <tickgraph/print.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tickgraph {
+namespace {
+
+std::string readable(Duration duration) {
+  const auto nanos = static_cast<double>(duration.count());
+  return nanos < 1e6   ? fmt::format("{:.1f} µs", nanos / 1e3)
+         : nanos < 1e9 ? fmt::format("{:.1f} ms", nanos / 1e6)
+                       : fmt::format("{:.2f} s", nanos / 1e9);
+}
+
+double to_tenths(double value) { return std::round(value * 10) / 10; }
+
+std::string describe_graph(const UpdateGraph& graph) {
+  const GraphStats stats = graph.stats();
+  std::vector<TableStats> tables = graph.table_stats();
+  std::ranges::stable_sort(tables, std::greater(), &TableStats::run_time);
+  std::vector<Row> rows;
+  Duration in_tables{};
+  for (const TableStats& table : tables) {
+    in_tables += table.run_time;
+    const auto nanos = static_cast<double>(table.run_time.count());
+    rows.push_back({table.name, table.operation, table.runs, table.changed_rows,
+                    to_tenths(nanos / 1e3),
+                    to_tenths(100 * nanos / static_cast<double>(stats.total.count()))});
+  }
+  const Batch costs({{"Table", Type::String},
+                     {"Operation", Type::String},
+                     {"Runs", Type::Long},
+                     {"ChangedRows", Type::Long},
+                     {"Micros", Type::Double},
+                     {"Percent", Type::Double}},
+                    rows);
+  return fmt::format("Graph {}: {} cycles took {}, and its tables ran for {}\n"
+                     "A cycle: median {}, 99th percentile {}, longest {}\n{}",
+                     printable(graph.name()), stats.cycles, readable(stats.total),
+                     readable(in_tables), readable(stats.median), readable(stats.p99),
+                     readable(stats.longest), to_string(costs, {.max_rows = rows.size()}));
+}
+
+} // namespace
+
+std::string describe_tables(const Query& query) {
+  std::string text;
+  for (const Query::NamedTable& named : query.tables()) {
+    const std::string_view kind = named.table.is_blink()         ? "blink"
+                                  : named.table.is_append_only() ? "append-only"
+                                                                 : "ticking";
+    std::string heading = named.graph.empty()
+                              ? fmt::format("{} (static):", named.name)
+                              : fmt::format("{} ({}, graph {}):", named.name, kind, named.graph);
+    for (const std::string& stage : named.recipe) {
+      heading += (&stage == named.recipe.data() ? " " : ", ") + stage;
+    }
+    text += (text.empty() ? "" : "\n") + printable(heading) + "\n";
+    for (const Field& field : named.table.schema()) {
+      text += fmt::format("  {:<10}{}\n", field.type.name() + " ", printable(field.name));
+    }
+  }
+  return text;
+}
+
+std::string describe_timing(const Query& query) {
+  std::string text;
+  for (const UpdateGraph& graph : query.graphs()) {
+    if (graph.stats().cycles > 0) {
+      text += (text.empty() ? "" : "\n") + describe_graph(graph);
+    }
+  }
+  return text.empty() ? "No cycle ran.\n" : text;
+}
+
+std::string describe_settings(const Settings& settings) {
+  std::string text;
+  for (const Settings::Entry& entry : settings.list()) {
+    text += fmt::format("{} = {}\n    {}\n", entry.name, entry.value, entry.description);
+  }
+  return text;
+}
+
+} // namespace tickgraph

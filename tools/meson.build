@@ -1,0 +1,32 @@
+query_needs = [tickgraph_connectors_dep, json]
+query = declare_dependency(
+  link_with: static_library(
+    'tickgraph-query',
+    files(
+      'query/json.cpp',
+      'query/plan.cpp',
+      'query/query.cpp',
+      'query/sources.cpp',
+    ),
+    include_directories: all_headers,
+    dependencies: query_needs,
+    # None of this runs once a row or a cycle, and it compiles much faster so.
+    override_options: ['optimization=1'],
+  ),
+  include_directories: all_headers,
+  dependencies: query_needs,
+)
+
+command = executable(
+  'tickgraph',
+  files(
+    'command/main.cpp',
+    'command/reports.cpp',
+    'command/run.cpp',
+  ),
+  cpp_args: '-DTICKGRAPH_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [query, dependency('CLI11', include_type: 'system')],
+  override_options: ['optimization=0'],
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
+  install: true,
+)

@@ -1,0 +1,212 @@
+#include "tools/query/query.hpp"
+
+#include "tools/query/plan.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <sstream>
+
+namespace tickgraph {
+namespace {
+
+std::string read_text(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  file.peek();
+  if (!file.is_open() || file.bad()) {
+    fail(ErrorKind::BadInput, "{}: {}", path.string(), std::generic_category().message(errno));
+  }
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
+
+std::span<const Json> members_of(const Json* object) {
+  return object != nullptr ? object->members() : std::span<const Json>();
+}
+
+Settings settings_of(const Json* in_file, const QueryOptions& options) {
+  Settings settings = options.runtime.settings;
+  for (const Json& setting : members_of(in_file)) {
+    setting.at("", [&] { settings.set(setting.key, setting.value().to_string()); });
+  }
+  for (const auto& [name, value] : options.settings) {
+    settings.set(name, value);
+  }
+  return settings;
+}
+
+/// Reads `text` as a value of the same kind as the file's, so that "007" can stay a string.
+Value override_of(const Value& in_file, const std::string& text) {
+  const Type type = in_file.type();
+  if (type == Type::String) {
+    return text;
+  }
+  Value value;
+  try {
+    value = Json::parse(text).value();
+  } catch (const LineError&) {
+    fail(ErrorKind::TypeMismatch, "'{}' is not a {}, as the value in the query file is", text,
+         type.is_number() ? "number" : type.name());
+  }
+  const bool is_wider = type.scalar() == Type::Long && value.type().scalar() == Type::Double &&
+                        type.is_vector() == value.type().is_vector();
+  return is_wider || type.scalar() == Type::Null ? value : value.to(type);
+}
+
+Params params_of(const Json* in_file, const QueryOptions::Overrides& overrides) {
+  Params params;
+  std::vector<std::string> names;
+  for (const Json& param : members_of(in_file)) {
+    params[names.emplace_back(param.key)] = param.value();
+  }
+  for (const auto& [name, text] : overrides) {
+    if (!params.contains(name)) {
+      fail(ErrorKind::UnknownName, "the query has no parameter '{}'{}", name,
+           suggestion(name, names));
+    }
+    try {
+      params[name] = override_of(in_file->require(name).value(), text);
+    } catch (const Error& error) {
+      throw with_context(fmt::format("parameter '{}'", name), error);
+    }
+  }
+  return params;
+}
+
+/// The item of `items` that `name_of` calls `name`.
+template <class Items, class NameOf>
+auto& find_named(Items& items, std::string_view name, NameOf name_of, std::string_view what) {
+  const auto found = std::ranges::find(items, name, name_of);
+  if (found == items.end()) {
+    std::vector<std::string> names(items.size());
+    std::ranges::transform(items, names.begin(), name_of);
+    fail(ErrorKind::UnknownName, "unknown {} '{}'{}", what, name, suggestion(name, names));
+  }
+  return *found;
+}
+
+} // namespace
+
+Query::Query(std::filesystem::path file, const QueryOptions& options) : files_{std::move(file)} {
+  try {
+    load(Json::parse(read_text(files_[0])), options);
+  } catch (const LineError& error) {
+    throw placed(error.line, error);
+  }
+}
+
+void Query::load(const Json& root, const QueryOptions& options) {
+  root.allow_only({"settings", "graphs", "params", "tables"});
+  const std::vector<TablePlan> plans = plan_tables(root.require("tables"));
+  const Params params = params_of(root.find("params"), options.params);
+  RuntimeOptions runtime_options = options.runtime;
+  runtime_options.settings = settings_of(root.find("settings"), options);
+  runtime_ = std::make_unique<Runtime>(runtime_options);
+  add_graphs(root.find("graphs"));
+
+  SourceContext sources{*runtime_, files_[0].parent_path()};
+  for (const TablePlan& plan : plans) {
+    add_table(plan, params, sources);
+  }
+  files_.insert(files_.end(), sources.files_read.begin(), sources.files_read.end());
+  is_endless_ = sources.has_timer && !sources.has_replay;
+  counts_from_epoch_ =
+      is_endless_ && sources.has_timer_without_start && !options.runtime.simulation_start;
+}
+
+void Query::add_graphs(const Json* graphs) {
+  for (const Json& graph : members_of(graphs)) {
+    graph.at(fmt::format("graph '{}'", graph.key), [&] {
+      graph.allow_only({"cycle"});
+      GraphOptions options{.clock = Clock::Simulated};
+      if (const Json* cycle = graph.find("cycle")) {
+        options.cycle = parse_duration(cycle->text());
+      }
+      graphs_.push_back(runtime_->graph(graph.key, options));
+    });
+  }
+  if (graphs_.empty()) {
+    graphs_.push_back(runtime_->graph("main", {.clock = Clock::Simulated}));
+  }
+}
+
+const UpdateGraph& Query::graph_of(const Json& table) const {
+  const Json* name = table.find("graph");
+  if (name == nullptr && graphs_.size() > 1) {
+    table.refuse("the query has several graphs, so it needs a 'graph'");
+  }
+  if (name == nullptr) {
+    return graphs_[0];
+  }
+  return *name->at("",
+                   [&] { return &find_named(graphs_, name->text(), &UpdateGraph::name, "graph"); });
+}
+
+void Query::add_table(const TablePlan& plan, const Params& params, SourceContext& sources) {
+  const std::string& name = plan.table->key;
+  // Traces and statistics call the last stage by the table's name, and others "name.step".
+  const auto add_stage = [&](const Json& json, std::size_t step, const auto& make) {
+    const std::string context = step == 0 ? fmt::format("table '{}'", name)
+                                          : fmt::format("table '{}', step {}", name, step);
+    const std::string label = step == plan.steps.size() ? name : fmt::format("{}.{}", name, step);
+    stages_.push_back({json.at(context, [&] { return make().named(label); }), json.line, context});
+    return stages_.back().table;
+  };
+
+  const auto from_parent = [&]() -> NamedTable {
+    NamedTable& parent = find_named(tables_, plan.source->text(), &NamedTable::name, "table");
+    parent.is_read = true;
+    return {name, parent.table, {"from " + parent.name}, parent.graph};
+  };
+  const auto from_source = [&]() -> NamedTable {
+    const Table table = add_stage(*plan.source, 0, [&] {
+      sources.graph = plan.kind->is_ticking ? std::optional(graph_of(*plan.table)) : std::nullopt;
+      return plan.kind->make(*plan.source, sources);
+    });
+    return {name, table, {plan.source->key}, sources.graph ? sources.graph->name() : ""};
+  };
+  NamedTable result = plan.kind == nullptr ? from_parent() : from_source();
+  for (const Json& step : plan.steps) {
+    const Json& call = step.children[0];
+    result.table = add_stage(call, result.recipe.size(), [&] {
+      return result.table.apply({call.key, call.argument(), params});
+    });
+    result.recipe.push_back(call.key);
+  }
+  tables_.push_back(std::move(result));
+}
+
+void Query::run(std::optional<Instant> until) {
+  if (is_endless_ && !until) {
+    fail(ErrorKind::InvalidArgument, "{}: a time_table never ends; say when to stop with --until",
+         files_[0].string());
+  }
+  if (counts_from_epoch_ && until >= Instant(std::chrono::years(1))) {
+    fail(ErrorKind::InvalidArgument,
+         "{}: a time_table would tick from 1970 on; give it a 'start_time', or use --from",
+         files_[0].string());
+  }
+  until ? runtime_->run_until(*until) : runtime_->run();
+}
+
+void Query::check_health() const {
+  // In this order the first that has failed is where the failure began.
+  for (const Stage& stage : stages_) {
+    try {
+      static_cast<void>(stage.table.snapshot());
+    } catch (const Error& error) {
+      throw placed(stage.line, with_context(stage.context, error));
+    }
+  }
+}
+
+const Table& Query::table(std::string_view name) const {
+  return find_named(tables_, name, &NamedTable::name, "table").table;
+}
+
+Error Query::placed(std::size_t line, const Error& error) const {
+  return with_context(fmt::format("{}:{}", files_[0].string(), line), error);
+}
+
+} // namespace tickgraph

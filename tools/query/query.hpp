@@ -1,0 +1,84 @@
+#pragma once
+
+#include <tickgraph/runtime.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tickgraph {
+
+struct QueryOptions {
+  /// Names with their values as a command line has them.
+  using Overrides = std::vector<std::pair<std::string, std::string>>;
+
+  /// The file's settings, and then those below, change the ones in here.
+  RuntimeOptions runtime{};
+  Overrides settings{};
+  Overrides params{};
+};
+
+struct Json;
+struct SourceContext;
+struct TablePlan;
+
+/// The tables of a query file, on simulated graphs in a runtime of their own. Errors begin with the
+/// file, the line, the table and the step.
+class Query {
+public:
+  struct NamedTable {
+    std::string name;
+    Table table;
+    /// Such as "replay" or "from trades", and then the names of its steps.
+    std::vector<std::string> recipe;
+    /// Empty if it is static.
+    std::string graph;
+    /// Whether another table reads it.
+    bool is_read = false;
+  };
+
+  /// Opens the files and computes the static tables, but runs no cycle.
+  explicit Query(std::filesystem::path file, const QueryOptions& options = {});
+
+  /// Runs until `until`, or else until the replays have ended.
+  void run(std::optional<Instant> until = {});
+  /// Throws the cause if any table has failed.
+  void check_health() const;
+
+  [[nodiscard]] Runtime& runtime() { return *runtime_; }
+  [[nodiscard]] const std::vector<UpdateGraph>& graphs() const { return graphs_; }
+  /// Each comes after the one that it reads.
+  [[nodiscard]] const std::vector<NamedTable>& tables() const { return tables_; }
+  /// Throws `ErrorKind::UnknownName`.
+  [[nodiscard]] const Table& table(std::string_view name) const;
+  /// The query file and those that it reads.
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+
+private:
+  /// A source, or the result of a step.
+  struct Stage {
+    Table table;
+    std::size_t line;
+    std::string context;
+  };
+
+  void load(const Json& root, const QueryOptions& options);
+  void add_graphs(const Json* graphs);
+  [[nodiscard]] const UpdateGraph& graph_of(const Json& table) const;
+  void add_table(const TablePlan& plan, const Params& params, SourceContext& sources);
+  [[nodiscard]] Error placed(std::size_t line, const Error& error) const;
+
+  std::vector<std::filesystem::path> files_;
+  std::unique_ptr<Runtime> runtime_;
+  std::vector<UpdateGraph> graphs_;
+  std::vector<NamedTable> tables_;
+  std::vector<Stage> stages_;
+  bool is_endless_ = false;
+  /// Whether a timer starts at the epoch for want of any other time.
+  bool counts_from_epoch_ = false;
+};
+
+} // namespace tickgraph

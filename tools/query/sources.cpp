@@ -1,0 +1,177 @@
+#include "tools/query/sources.hpp"
+
+#include <tickgraph/connectors.hpp>
+
+#include <array>
+#include <functional>
+
+namespace tickgraph {
+namespace {
+
+Type type_named(const Json& name) {
+  return name.at("", [&] { return Type::parse(name.text()); });
+}
+
+/// The keys that an object may have, and what to do with each.
+class Keys {
+public:
+  template <class Target, class Read> void bind(std::string name, Target& target, Read read) {
+    names_.push_back(std::move(name));
+    readers_.emplace_back(
+        [&target, read](const Json& value) { target = std::invoke(read, value); });
+  }
+
+  void read(const Json& object) const {
+    object.allow_only(names_);
+    for (std::size_t index = 0; index < names_.size(); ++index) {
+      if (const Json* value = object.find(names_[index])) {
+        value->at("", [&] { readers_[index](*value); });
+      }
+    }
+  }
+
+private:
+  std::vector<std::string> names_;
+  std::vector<std::function<void(const Json&)>> readers_;
+};
+
+void bind_csv_options(Keys& keys, CsvOptions& options) {
+  keys.bind("delimiter", options.delimiter, &Json::character);
+  keys.bind("skip_rows", options.skip_rows, &Json::integer);
+  keys.bind("header", options.header, &Json::boolean);
+  keys.bind("decimal", options.decimal, &Json::character);
+  keys.bind("day_first", options.day_first, &Json::boolean);
+  keys.bind("time_zone", options.time_zone, &Json::text);
+  keys.bind("encoding", options.encoding, &Json::text);
+  keys.bind("null_values", options.null_values, &Json::texts);
+  keys.bind("types", options.types, [](const Json& object) {
+    std::map<std::string, Type> types;
+    for (const Json& column : object.members()) {
+      types[column.key] = type_named(column);
+    }
+    return types;
+  });
+}
+
+/// Reads `arguments` by `keys` and by those of the file's format.
+std::unique_ptr<BatchSource> open_source(const Json& arguments, Keys keys, SourceContext& context) {
+  std::filesystem::path path;
+  keys.bind("file", path, [&](const Json& file) { return context.folder / file.text(); });
+  if (arguments.find("file") == nullptr) {
+    CsvOptions any;
+    bind_csv_options(keys, any);
+    keys.read(arguments); // A misspelled "file" gets its suggestion.
+  }
+  const FileFormat format = format_of(context.folder / arguments.require("file").text());
+  CsvOptions csv;
+  ParquetOptions parquet;
+  if (format == FileFormat::Csv) {
+    bind_csv_options(keys, csv);
+  } else {
+    keys.bind("columns", parquet.columns, &Json::texts);
+  }
+  keys.read(arguments);
+  context.files_read.push_back(path);
+  return format == FileFormat::Csv ? open_csv(path, csv) : open_parquet(path, parquet);
+}
+
+Table read(const Json& arguments, SourceContext& context) {
+  return context.runtime.new_table(*open_source(arguments.keywords("file"), {}, context));
+}
+
+Table replay(const Json& arguments, SourceContext& context) {
+  ReplayOptions options;
+  Keys keys;
+  keys.bind("time", options.time, &Json::text);
+  keys.bind("unit", options.unit, &Json::text);
+  keys.bind("blink", options.blink, &Json::boolean);
+  keys.bind("sort", options.sort, &Json::boolean);
+  const Json object = arguments.keywords("file");
+  auto source = open_source(object, keys, context);
+  options.time = object.require("time").text();
+  context.has_replay = true;
+  return context.graph.value().replay(std::move(source), options);
+}
+
+/// JSON has no times or chars, so they are written as strings.
+Value value_in(Type type, const Json& json) {
+  if (json.scalar.type() == Type::String && !type.is_vector()) {
+    switch (type.scalar()) {
+    case Type::Instant:
+      return parse_instant(json.text());
+    case Type::Date:
+      return parse_date(json.text());
+    case Type::TimeOfDay:
+      return parse_time_of_day(json.text());
+    case Type::Duration:
+      return parse_duration(json.text());
+    case Type::Char:
+      return json.character();
+    default:
+      break;
+    }
+  }
+  return json.value().to(type);
+}
+
+Column column_of(const Json& column) {
+  const Json object = column.keywords("values");
+  object.allow_only({"type", "values"});
+  const std::vector<Json>& items = object.require("values").items();
+  const Json* stated = object.find("type");
+  const Type type =
+      stated != nullptr ? type_named(*stated) : object.require("values").value().type().element();
+  if (type.scalar() == Type::Null) {
+    column.refuse(R"(no value shows its type; write it like {{"type": "long", "values": []}})");
+  }
+  std::vector<Value> values;
+  values.reserve(items.size());
+  for (const Json& item : items) {
+    values.push_back(item.at("", [&] { return value_in(type, item); }));
+  }
+  return Column::of(column.key, type, values);
+}
+
+Table new_table(const Json& arguments, SourceContext& context) {
+  std::vector<Column> columns;
+  for (const Json& column : arguments.members()) {
+    columns.push_back(
+        column.at(fmt::format("column '{}'", column.key), [&] { return column_of(column); }));
+  }
+  return context.runtime.new_table(Batch(std::move(columns)));
+}
+
+Table empty_table(const Json& arguments, SourceContext& context) {
+  const Json object = arguments.keywords("size");
+  object.allow_only({"size"});
+  return context.runtime.empty_table(object.require("size").integer());
+}
+
+Table time_table(const Json& arguments, SourceContext& context) {
+  std::string period;
+  std::optional<Instant> start;
+  bool blink = false;
+  Keys keys;
+  keys.bind("period", period, &Json::text);
+  keys.bind("start_time", start, [](const Json& time) { return parse_instant(time.text()); });
+  keys.bind("blink_table", blink, &Json::boolean);
+  const Json object = arguments.keywords("period");
+  keys.read(object);
+  context.has_timer = true;
+  context.has_timer_without_start |= !start;
+  return context.graph.value().time_table(parse_duration(object.require("period").text()), start,
+                                          blink);
+}
+
+} // namespace
+
+std::span<const SourceKind> source_kinds() {
+  static constexpr std::array<SourceKind, 5> kinds = {{{"read", false, read},
+                                                       {"replay", true, replay},
+                                                       {"new_table", false, new_table},
+                                                       {"empty_table", false, empty_table},
+                                                       {"time_table", true, time_table}}};
+  return kinds;
+}
+
+} // namespace tickgraph
