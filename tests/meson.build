@@ -12,6 +12,10 @@ subdir('harness')
 subdir('operators')
 subdir('operators/formula')
 subdir('runtime')
+if has_connectors
+  subdir('connectors')
+  subdir('tools')
+endif
 
 foreach name, suite : suites
   program = executable(

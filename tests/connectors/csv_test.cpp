@@ -1,0 +1,200 @@
+#include "tests/connectors/reading.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace tickgraph::testing {
+namespace {
+
+using namespace std::string_literals;
+
+std::string read(const std::string& text, const CsvOptions& options = {}) {
+  const Scratch scratch;
+  return summary(*open_csv(scratch.write("a.csv", text), options));
+}
+
+void check_refused(const std::string& text, const std::string& message,
+                   const CsvOptions& options = {}) {
+  CHECK_THROWS_WITH_AS(read(text, options), doctest::Contains(message.c_str()), Error);
+}
+
+std::string repeated(const std::string& line, int count) {
+  std::string text;
+  for (int copy = 0; copy < count; ++copy) {
+    text += line;
+  }
+  return text;
+}
+
+TEST_CASE("a CSV as people save it reads as the clean one") {
+  for (const char* text : {
+           "Sym,Price,Size\nA,1.5,1000\nB,2.25,\n",
+           "\ufeffSym,Price,Size\r\nA,1.5,1000\r\nB,2.25,\r\n\r\n",
+           "Sym,Price,Size\rA,1.5,1000\rB,2.25,",
+           "Sym\tPrice\tSize\nA\t1.5\t1000\nB\t2.25\t\n",
+           "Sym|Price|Size\nA|1.5|1000\nB|2.25|NA\n",
+           "Sym;Price;Size\nA;1,5;1000\nB;2,25;\n",
+           "sep=;\nSym;Price;Size\nA;1,5;1.000\nB;2,25;#N/A\n",
+           "Sym;Price;Size\nA;1,5;1\u00a0000\nB;2,25;\n",
+           "Sym,Price,Size\nA,1.5,\"1,000\"\nB,2.25,\n",
+           "Trades of today\n\nSym,Price,Size\nA,1.5,1000\n\n   \nB,2.25,\n,,\n",
+           "Trades,,\n,,\nSym,Price,Size\nA,1.5,1000\nB,2.25,\n",
+           " Sym , Price , Size \n A , 1.5, 1000\nB, 2.25e0, \n",
+           "\"Sym\",\"Price\",\"Size\"\n\"A\",\"1.5\",\"1000\"\n\"B\",\"2.25\",\"\"\n",
+           "Sym,Price,Size\n\"A\",\"1.5\",\"1000\"\n\"B\",\"2.25\",\"NA\"\n",
+           "\"Sym\", \"Price\", \"Size\"\n\"A\", 1.5, 1000\n\"B\", 2.25,\n",
+           "Sym,Price,Size,\nA,1.5,1000,\nB,2.25,,\n",
+       }) {
+    INFO(std::string(text));
+    CHECK(read(text) == "Sym string, Price double, Size long | <A>, 1.5, 1000 | <B>, 2.25, null");
+  }
+}
+
+TEST_CASE("the end of a CSV file") {
+  CHECK(read("a,b\n1,") == "a long, b string | 1, null");
+  CHECK(read("a,b\n1,2\n\n") == "a long, b long | 1, 2");
+  CHECK(read("a,b") == "a string, b string");
+  check_refused("", "the file is empty");
+  check_refused("a,b\n1,x\n2,\"y\n3,z\n", "line 3: a quote is opened and never closed");
+}
+
+TEST_CASE("headers become names that formulas can use") {
+  CHECK(read("Trade Price,Trade_Price,Size (kg),2nd,i,,Größe,Größe\n1,2,3,4,5,6,7,8\n") ==
+        "Trade_Price_2 long, Trade_Price long, Size_kg long, column_2nd long, column_i long, "
+        "Column6 long, Größe long, Größe_2 long | 1, 2, 3, 4, 5, 6, 7, 8");
+  CHECK(read(",a\n0,x\n") == "Column1 long, a string | 0, <x>");
+  CHECK(read("A b\n1\n", {.types = {{"A b", Type::Short}}}) == "A_b short | 1");
+  check_refused("Price\n1\n", "did you mean 'Price'", {.types = {{"Prise", Type::Int}}});
+}
+
+TEST_CASE("a first row of values is not taken for names") {
+  check_refused("A,100\nB,200\n", "line 1: '100' looks like a value");
+  CHECK(read("A,100\n", {.header = false}) == "Column1 string, Column2 long | <A>, 100");
+  CHECK(read("A,2024\nx,1\n", {.header = true}) == "A string, column_2024 long | <x>, 1");
+  CHECK(read("by,me\na,b\n1,2\n", {.skip_rows = 1}) == "a long, b long | 1, 2");
+  CHECK(read("Name\nAda\nb|c\nEve\nFay\n") == "Name string | <Ada> | <b|c> | <Eve> | <Fay>");
+}
+
+TEST_CASE("numbers lose no digit") {
+  CHECK(read("Zip,Id,Big,Phone\n00501,9007199254740993,92233720368547758070,+4420794600001\n"
+             "12345,-1,1,2\n") == "Zip string, Id long, Big string, Phone string"
+                                  " | <00501>, 9007199254740993, <92233720368547758070>, "
+                                  "<+4420794600001> | <12345>, -1, <1>, <2>");
+  check_refused("X\n0.5\n9007199254740993\n", "line 3, column 'X': '9007199254740993' would be");
+  check_refused("X\n300\n", "line 2, column 'X': '300' does not fit the type byte",
+                {.types = {{"X", Type::Byte}}});
+  CHECK(read("X\nNaN\n-inf\n1e3\n") == "X double | NaN | -Infinity | 1000.0");
+}
+
+TEST_CASE("a late cell widens its column or is refused with its line") {
+  const std::string start = "X,Y\n" + repeated("1,a\n", 299'998);
+  CHECK(read(start + "2.5,a\n").ends_with("| 1.0, <a> | 2.5, <a>"));
+  CHECK(read(start + "007,a\n").ends_with("| <1>, <a> | <007>, <a>"));
+  check_refused(start + "2.5,a\n", "line 300000, column 'X'", {.types = {{"X", Type::Long}}});
+  check_refused(start + "#REF!,a\n", "line 300000, column 'X': '#REF!' is among values that are");
+  CHECK(read(start + "#REF!,a\n", {.null_values = {{"#REF!"}}}).ends_with("| null, <a>"));
+}
+
+TEST_CASE("lines are counted through blank rows, line breaks in cells and blocks") {
+  for (const std::string end : {"\n", "\r\n", "\r"}) {
+    const std::string three_rows = "1,\"a" + end + "b\"" + end + end + " " + end;
+    check_refused("Title" + end + "X,Y" + end + repeated(three_rows, 90'000) + "1,2,3" + end,
+                  "line 360003: the row has 3 cells but the first has 2");
+  }
+}
+
+TEST_CASE("a decimal mark is never guessed") {
+  check_refused("A;B\n1.234;x\n", "line 2, column 'A': '1.234' may have a decimal mark");
+  check_refused("A,B\n\"1,234\",x\n", "set the option 'decimal'");
+  check_refused("A;B\n1.5;x\n2,5;y\n", "line 3, column 'A'");
+  CHECK(read("A,B\n192.168.100.200,x\n") == "A string, B string | <192.168.100.200>, <x>");
+  CHECK(read("A;B\n1.234;x\n", {.decimal = ','}) == "A long, B string | 1234, <x>");
+  CHECK(read("A,B\n1.234,x\n") == "A double, B string | 1.234, <x>");
+  CHECK(read("A;B\n1.234,5;0,125\n") == "A double, B double | 1234.5, 0.125");
+}
+
+TEST_CASE("the usual spellings of dates and times") {
+  for (const std::string date : {"2024-01-31", "2024/1/31", "31.01.2024", "31/01/2024", "1/31/2024",
+                                 "31-Jan-2024", "31 January 2024", "\"Jan 31, 2024\""}) {
+    CHECK(read("D\n" + date) == "D date | 2024-01-31");
+  }
+  for (const std::string time :
+       {"2024-01-31T14:30:00Z", "2024-01-31 14:30:00.000 UTC", "2024-01-31T20:00+05:30",
+        "2024-01-31 15:30:00+0100", "1/31/2024 9:30 AM", "2024-01-31 09:30:00"}) {
+    CHECK(read("T\n" + time, {.time_zone = "America/New_York"}) ==
+          "T instant | 2024-01-31T14:30:00Z");
+  }
+  CHECK(read("T,D,B\n12:05 AM,PT1M,TRUE\n") == "T time, D duration, B bool | 00:05:00, PT1M, true");
+}
+
+TEST_CASE("ambiguous times name the option that settles them") {
+  check_refused("D\n01/02/2024\n", "line 2, column 'D': '01/02/2024' may have the day or the");
+  CHECK(read("D\n01/02/2024\n", {.day_first = false}) == "D date | 2024-01-02");
+  CHECK(read("D\n01/02/2024\n13/02/2024\n") == "D date | 2024-02-01 | 2024-02-13");
+  check_refused("D\n13/02/2024\n02/13/2024\n", "line 3");
+  check_refused("T\n2024-01-02 09:30\n", "has no time zone; name one in the option 'time_zone'");
+  check_refused("T\n2024-11-03 01:30\n", "skipped or repeated", {.time_zone = "ET"});
+  check_refused("T\n2024-03-10 02:30\n", "skipped or repeated", {.time_zone = "ET"});
+  check_refused("T\n9999-12-31T00:00:00Z\n", "outside the years");
+}
+
+TEST_CASE("NA is text unless the file uses it for null") {
+  CHECK(read("C,N\nNA,1\nUS,\n") == "C string, N long | <NA>, 1 | <US>, null");
+  CHECK(read("C,N\nNA,1\nUS,NA\n") == "C string, N long | null, 1 | <US>, null");
+  CHECK(read("\"C\"\nNA\n\"NA\"\n") == "C string | null | <NA>");
+}
+
+TEST_CASE("another encoding is refused until it is named") {
+  check_refused("A\nx\ncaf\xe9\n", "line 3: the text is not UTF-8; name its encoding");
+  CHECK(read("A\ncaf\xe9\n", {.encoding = "windows-1252"}) == "A string | <café>");
+  const std::string wide = "\xff\xfe"s + "A\0\n\0\xe9\0\n\0"s;
+  check_refused(wide, "line 1: the text is not UTF-8");
+  CHECK(read(wide, {.encoding = "UTF-16"}) == "A string | <é>");
+  check_refused("A\n", "unknown encoding 'klingon'", {.encoding = "klingon"});
+}
+
+TEST_CASE("a stream has whole blocks and one dictionary") {
+  const Scratch scratch;
+  const auto source = open_csv(scratch.write("a.csv", "S,N\n" + repeated("ab,1\ncd,2\n", 100'000)));
+  std::vector<Chunk> chunks;
+  int batches = 0;
+  for (; const auto batch = source->next(); ++batches) {
+    const auto& more = batch->column("S").chunks();
+    chunks.insert(chunks.end(), more.begin(), more.end());
+  }
+  CHECK(batches > 2);
+  REQUIRE(chunks.size() == 200'000 / block_rows + 1);
+  for (const Chunk& chunk : std::span(chunks).first(chunks.size() - 1)) {
+    CHECK(chunk.size() == block_rows);
+    CHECK(chunk.whole_buffer() != nullptr);
+    CHECK(chunk.dictionary() == chunks.back().dictionary());
+  }
+  CHECK(chunks[0].dictionary()->is_distinct());
+}
+
+TEST_CASE("the public CSV samples read to their expected values" * needs_shared_data()) {
+  int files = 0;
+  for (std::filesystem::path path : std::filesystem::directory_iterator(shared_data / "csv")) {
+    if (path.extension() != ".csv") {
+      continue;
+    }
+    INFO(path.string());
+    const Schema schema = open_csv(path)->schema();
+    CsvOptions as_text;
+    for (const Field& field : schema) {
+      as_text.types[field.name] = Type::String;
+    }
+    nlohmann::json found;
+    for (const Row& row : rows_of(*open_csv(path, as_text))) {
+      nlohmann::json& object = found.emplace_back();
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        object[schema[column].name] = row[column].as_string();
+      }
+    }
+    CHECK(found == nlohmann::json::parse(std::ifstream(path.replace_extension(".json"))));
+    ++files;
+  }
+  CHECK(files == 11);
+}
+
+} // namespace
+} // namespace tickgraph::testing
