@@ -303,7 +303,9 @@ ArrowReader plain_reader(const ArrowSchema& field);
 
 ArrowReader dictionary_reader(const ArrowSchema& field) {
   const ArrowReader indices = plain_reader(field);
-  const ArrowReader entries = ArrowReader::of(*field.dictionary);
+  ArrowSchema entry_field = *field.dictionary;
+  entry_field.metadata = field.metadata;
+  const ArrowReader entries = ArrowReader::of(entry_field);
   return {entries.type, [=](const ArrowArray& array) -> ArrowReader::Read {
             const ArrowArray& dictionary = *array.dictionary;
             Chunk values;

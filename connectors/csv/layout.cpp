@@ -129,7 +129,7 @@ Layout Layout::find(const std::filesystem::path& path, const CsvOptions& options
 RowReader Layout::open(const std::filesystem::path& path, const CsvOptions& options) const {
   Text text(path, options.encoding);
   text.skip_lines(lines_above_data);
-  return {std::move(text), delimiter, names.size()};
+  return {std::move(text), delimiter, names.size(), quotes_words, options.skip_totals};
 }
 
 } // namespace tickgraph::csv

@@ -38,14 +38,17 @@ auto append_to(std::vector<Cell>& cells) {
 } // namespace
 
 std::optional<LooseRow> LooseRow::parse(std::string_view text, char delimiter) {
-  LooseRow row;
-  row.parser = std::make_shared<arrow::csv::BlockParser>(parse_options(delimiter), -1, -1, 1);
+  const auto make_parser = [&] {
+    return std::make_shared<arrow::csv::BlockParser>(parse_options(delimiter), -1, -1, 1);
+  };
+  LooseRow row{.cells = {}, .parser = make_parser()};
   std::uint32_t bytes = 0;
   // The parser allocates as much as it is shown, and most rows are one line.
-  const std::string_view line = first_line(text);
-  check(row.parser->Parse(std::ranges::count(line, '"') % 2 == 0 ? line : text, &bytes));
-  if (bytes == 0) {
-    return std::nullopt;
+  if (!row.parser->Parse(first_line(text), &bytes).ok()) {
+    row.parser = make_parser();
+    if (!row.parser->Parse(text, &bytes).ok()) {
+      return std::nullopt;
+    }
   }
   row.bytes = bytes;
   check(row.parser->VisitLastRow(append_to(row.cells)));
@@ -56,19 +59,18 @@ std::size_t LooseRow::filled() const {
   return std::ranges::count_if(cells, [](const Cell& cell) { return !cell.text.empty(); });
 }
 
-RowReader::RowReader(Text text, char delimiter, std::size_t width)
-    : text_(std::move(text)), delimiter_(delimiter), columns_(width) {}
+RowReader::RowReader(Text text, char delimiter, std::size_t width, bool quotes_words,
+                     std::optional<bool> skip_totals)
+    : text_(std::move(text)), delimiter_(delimiter), quotes_words_(quotes_words),
+      skip_totals_(skip_totals), columns_(width) {}
 
 bool RowReader::next_block() {
   std::size_t bytes = 0;
   while (text_.window().empty() || (bytes = parse()) == 0) {
-    if (text_.extend()) {
-      continue;
+    if (!text_.extend()) {
+      require_sound_end();
+      return false;
     }
-    if (!text_.window().empty()) {
-      fail(ErrorKind::BadInput, "line {}: a quote is opened and never closed", text_.line());
-    }
-    return false;
   }
   for (std::size_t index = 0; index < columns_.size(); ++index) {
     columns_[index].clear();
@@ -120,13 +122,34 @@ void RowReader::number_rows() {
       is_blank = is_blank && cell.is_blank();
       line += cell.quoted ? count_lines(cell.text) : 0;
     }
-    if (!is_blank) {
+    if (!is_blank && admit(columns_[0][row], row_line)) {
       lines_.push_back(row_line);
     }
     ++row;
   }
   for (std::vector<Cell>& column : columns_) {
     column.resize(lines_.size());
+  }
+}
+
+bool RowReader::admit(const Cell& first, std::int64_t line) {
+  // Quotes that were given to this word alone mark it as data.
+  const bool is_marked = first.quoted && !quotes_words_;
+  const bool is_total = columns_.size() > 1 && is_total_word(first.text) && !is_marked;
+  total_rows_ += is_total ? 1 : 0;
+  total_line_ = is_total ? line : 0;
+  return !is_total || skip_totals_ != true;
+}
+
+void RowReader::require_sound_end() const {
+  if (!text_.window().empty()) {
+    fail(ErrorKind::BadInput, "line {}: a quote is opened and never closed", text_.line());
+  }
+  if (total_line_ > 0 && total_rows_ == 1 && !skip_totals_) {
+    fail(ErrorKind::BadInput,
+         "line {}: the last row looks like totals; set the option 'skip_totals' to true to leave "
+         "it out, or to false if it is data",
+         total_line_);
   }
 }
 

@@ -28,7 +28,8 @@ struct LooseRow {
 /// Goes through rows of `width` cells a block at a time, leaving out the blank ones.
 class RowReader {
 public:
-  RowReader(Text text, char delimiter, std::size_t width);
+  RowReader(Text text, char delimiter, std::size_t width, bool quotes_words,
+            std::optional<bool> skip_totals);
 
   /// Returns false at the end of the file. Throws for a row of another width.
   bool next_block();
@@ -50,9 +51,17 @@ private:
   /// Returns the bytes of the whole rows that the window has.
   std::size_t parse();
   void number_rows();
+  /// Whether to keep a row that is not blank.
+  bool admit(const Cell& first, std::int64_t line);
+  void require_sound_end() const;
 
   Text text_;
   char delimiter_;
+  bool quotes_words_;
+  std::optional<bool> skip_totals_;
+  std::size_t total_rows_ = 0;
+  /// Of the latest row if it begins with "Total", and otherwise 0.
+  std::int64_t total_line_ = 0;
   std::shared_ptr<arrow::csv::BlockParser> parser_;
   std::vector<std::vector<Cell>> columns_;
   std::vector<Misfit> misfits_;

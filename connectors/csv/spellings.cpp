@@ -190,6 +190,11 @@ bool may_mean_null(std::string_view text) {
                               text == "null" || text == "None" || is_null_word(text));
 }
 
+bool is_total_word(std::string_view text) {
+  text.remove_suffix(text.ends_with(':') ? 1 : 0);
+  return spells(text, "total") || spells(text, "totals") || spells(text, "grand total");
+}
+
 std::optional<bool> read_bool(std::string_view text) {
   if (spells(text, "true")) {
     return true;
@@ -270,7 +275,7 @@ Shape shape_of(std::string_view text) {
 bool needs_quotes(std::string_view text) {
   return text.empty() || text.find_first_of(delimiters) != std::string_view::npos ||
          text.find_first_of("\"\r\n") != std::string_view::npos || trim(text) != text ||
-         may_mean_null(text) || shape_of(text).family != Family::Text;
+         may_mean_null(text) || is_total_word(text) || shape_of(text).family != Family::Text;
 }
 
 bool needs_apostrophe(std::string_view text) {

@@ -30,6 +30,8 @@ std::string_view trim(std::string_view text);
 bool is_null_word(std::string_view text);
 /// NA and its kin, which are also codes and names.
 bool may_mean_null(std::string_view text);
+/// What a spreadsheet has in the first cell of a row of sums.
+bool is_total_word(std::string_view text);
 
 struct Number {
   double value = 0;

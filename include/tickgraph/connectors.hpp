@@ -23,6 +23,8 @@ struct CsvOptions {
   std::optional<std::int64_t> skip_rows{};
   /// Whether the first row has the names. Without it they are Column1, Column2 and so on.
   std::optional<bool> header{};
+  /// Whether rows that begin with "Total" sum up others, and are to be left out.
+  std::optional<bool> skip_totals{};
   /// '.' or ','. The other one may separate thousands.
   std::optional<char> decimal{};
   /// Whether 01/02/2024 is in February.

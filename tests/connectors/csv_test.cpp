@@ -74,6 +74,14 @@ TEST_CASE("a first row of values is not taken for names") {
   CHECK(read("Name\nAda\nb|c\nEve\nFay\n") == "Name string | <Ada> | <b|c> | <Eve> | <Fay>");
 }
 
+TEST_CASE("a row of totals is not counted twice") {
+  const std::string text = "Sym,Size\nA,1\nTOTAL,1\n\n";
+  check_refused(text, "line 3: the last row looks like totals");
+  CHECK(read(text, {.skip_totals = true}) == "Sym string, Size long | <A>, 1");
+  CHECK(read(text, {.skip_totals = false}).ends_with("| <TOTAL>, 1"));
+  CHECK(read(text + "B,2\n").ends_with("| <TOTAL>, 1 | <B>, 2"));
+}
+
 TEST_CASE("numbers lose no digit") {
   CHECK(read("Zip,Id,Big,Phone\n00501,9007199254740993,92233720368547758070,+4420794600001\n"
              "12345,-1,1,2\n") == "Zip string, Id long, Big string, Phone string"

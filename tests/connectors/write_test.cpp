@@ -40,10 +40,10 @@ TEST_CASE("Parquet keeps every type, and CSV every scalar once the types are nam
 }
 
 TEST_CASE("any text reads back from CSV as it was") {
-  const std::vector<Value> pieces = {"",     "1",   "007", "1,5",  "NA",        "NULL", "\\N",
-                                     "true", "'",   "=",   "-",    " ",         "\t",   "\n",
-                                     "\r",   "\"",  ",",   ";",    "|",         "abc",  "é",
-                                     "9:30", "NaN", ".",   "PT1S", "2024-01-02"};
+  const std::vector<Value> pieces = {"",     "1",    "007", "1,5", "NA",   "NULL",      "\\N",
+                                     "true", "'",    "=",   "-",   " ",    "\t",        "\n",
+                                     "\r",   "\"",   ",",   ";",   "|",    "abc",       "Total",
+                                     "é",    "9:30", "NaN", ".",   "PT1S", "2024-01-02"};
   const Scratch scratch;
   std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 3000; ++round) {

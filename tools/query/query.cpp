@@ -194,7 +194,7 @@ void Query::check_health() const {
   // In this order the first that has failed is where the failure began.
   for (const Stage& stage : stages_) {
     try {
-      static_cast<void>(stage.table.snapshot());
+      static_cast<void>(stage.table.size());
     } catch (const Error& error) {
       throw placed(stage.line, with_context(stage.context, error));
     }

@@ -39,6 +39,7 @@ void bind_csv_options(Keys& keys, CsvOptions& options) {
   keys.bind("delimiter", options.delimiter, &Json::character);
   keys.bind("skip_rows", options.skip_rows, &Json::integer);
   keys.bind("header", options.header, &Json::boolean);
+  keys.bind("skip_totals", options.skip_totals, &Json::boolean);
   keys.bind("decimal", options.decimal, &Json::character);
   keys.bind("day_first", options.day_first, &Json::boolean);
   keys.bind("time_zone", options.time_zone, &Json::text);
