@@ -39,12 +39,12 @@ Value integer_literal(std::string digits, int base, bool negative) {
       decimal_digits.find(digits[1]) != std::string_view::npos) {
     fail(ErrorKind::InvalidArgument, "a leading zero would mean octal in Java; leave it out");
   }
+  std::string text = negative ? "-" : "";
+  text.append(digits, base == 10 ? 0 : 2);
   // Hexadecimal and binary spell bits, so they may set the sign bit.
-  const auto number =
-      base == 10 || negative
-          ? read_number<std::int64_t>((negative ? "-" : "") + digits.substr(base == 10 ? 0 : 2),
-                                      base)
-          : static_cast<std::int64_t>(read_number<std::uint64_t>(digits.substr(2), base));
+  const auto number = base == 10 || negative
+                          ? read_number<std::int64_t>(text, base)
+                          : static_cast<std::int64_t>(read_number<std::uint64_t>(text, base));
   const auto narrow = static_cast<std::int32_t>(number);
   return is_long || narrow != number ? Value(number) : Value(narrow);
 }
@@ -106,7 +106,8 @@ template <class T> void add_limits(Params& constants, const char* name, const ch
   add("{}.MAX_VALUE", java_class, Limits::max());
   if constexpr (Limits::is_integer) {
     add("{}.MIN_VALUE", java_class, Limits::min());
-    add("MIN_{}", name, Limits::min());
+    // As in Deephaven, which keeps the least value for null.
+    add("MIN_{}", name, static_cast<T>(-Limits::max()));
     add("MAX_{}", name, Limits::max());
   } else {
     add("{}.MIN_VALUE", java_class, Limits::denorm_min());
@@ -180,12 +181,11 @@ Value number_literal(std::string_view text, bool negative) {
   if (digits.find_first_of(".efd") == std::string::npos) {
     return integer_literal(digits, 10, negative);
   }
-  digits.insert(0, negative ? "-" : "");
   if (take_suffix(digits, 'f')) {
-    return read_number<float>(digits);
+    return read_number<float>(digits) * (negative ? -1.0F : 1.0F);
   }
   take_suffix(digits, 'd');
-  return read_number<double>(digits);
+  return read_number<double>(digits) * (negative ? -1.0 : 1.0);
 }
 
 std::string unquote(std::string_view quoted) {

@@ -144,12 +144,13 @@ template <class T> struct InRange {
 };
 
 template <class T> struct Clamp {
-  T operator()(T value, T low, T high) const {
-    if (!(low <= high)) {
-      fail(ErrorKind::Evaluation, "clamp needs its bounds in order, not {} and {}", T{low},
-           T{high});
+  /// A null bound is no bound.
+  T operator()(T value, optional<T> low, optional<T> high) const {
+    if (low && high && !(*low <= *high)) {
+      fail(ErrorKind::Evaluation, "clamp needs its bounds in order, not {} and {}", T{*low},
+           T{*high});
     }
-    return std::clamp(value, low, high);
+    return low && value < *low ? *low : high && value > *high ? *high : value;
   }
 };
 
@@ -217,8 +218,9 @@ void add_math(FunctionRegistry& registry) {
   registry.add("abs", {Type::Double}, Type::Double, kernel_for(simd::Unary::Abs), Cost::Slight);
   registry.add("round", {Type::Long}, [](Call& call) { return call.arguments[0]; });
   add_rowwise(registry, "round", [](double number) { return round_half_up(number); });
-  add_rowwise(registry, "signum", [](int64_t x) { return x > 0 ? 1 : x < 0 ? -1 : 0; });
-  add_rowwise(registry, "signum", [](double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : x; });
+  add_rowwise(registry, "signum", [](double x) {
+    return std::isnan(x) ? std::nullopt : optional(x > 0 ? 1 : x < 0 ? -1 : 0);
+  });
 }
 
 } // namespace

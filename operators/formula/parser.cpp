@@ -81,11 +81,11 @@ public:
     const bool negated = is_keyword(peek(ignore_case ? 2 : 1), "not");
     const std::size_t keyword = 1 + (ignore_case ? 1 : 0) + (negated ? 1 : 0);
     if (peek().kind != Token::Name || !is_keyword(peek(keyword), "in")) {
-      literals_are_floats_ = is_simple_float_filter();
+      literal_type_ = simple_filter_type();
       return whole(expression());
     }
     NodePtr subject = builder_.column(peek().text, peek().place);
-    literals_are_floats_ = subject->type == Type::Float;
+    literal_type_ = subject->type;
     const Place place = peek(keyword).place;
     next_ = keyword + 1;
     Nodes items;
@@ -151,19 +151,22 @@ private:
     return node;
   }
 
-  /// Whether all is `Column op number` or the reverse, for a float column. The number is then read
-  /// as a float, so that `Price == 0.1` finds the rows that print as 0.1.
-  [[nodiscard]] bool is_simple_float_filter() const {
+  /// The column's type if all is `Column op literal` or the reverse, and otherwise null.
+  [[nodiscard]] Type simple_filter_type() const {
+    Type type;
     std::string shape;
     for (const Token& token : std::span(tokens_).first(std::min<std::size_t>(tokens_.size(), 5))) {
-      const Field* field = builder_.find_column(token.text);
-      shape += field != nullptr && field->type == Type::Float ? 'F'
-               : token.kind == Token::Number                  ? '1'
-               : token.kind == Token::End                     ? '$'
-               : is_comparison(token)                         ? '<'
-                                                              : token.text[0];
+      const Field* field = token.kind == Token::Name ? builder_.find_column(token.text) : nullptr;
+      const bool is_literal = token.kind == Token::Number || token.kind == Token::SingleQuoted;
+      type = field != nullptr ? field->type : type;
+      shape += field != nullptr           ? 'X'
+               : is_literal               ? '1'
+               : token.kind == Token::End ? '$'
+               : is_comparison(token)     ? '<'
+               : token.text == "-"        ? '-'
+                                          : '?';
     }
-    return is_among(" F<1$ F<-1$ 1<F$ -1<F$ ", shape);
+    return is_among(" X<1$ X<-1$ 1<X$ -1<X$ ", shape) ? type : Type();
   }
 
   NodePtr expression() {
@@ -287,7 +290,7 @@ private:
 
   NodePtr number(const Token& token, bool negative) {
     Value value = source_.blame(token.place, [&] { return number_literal(token.text, negative); });
-    if (literals_are_floats_ && std::isfinite(static_cast<float>(value.as_double()))) {
+    if (literal_type_ == Type::Float && std::isfinite(static_cast<float>(value.as_double()))) {
       value = static_cast<float>(value.as_double());
     }
     return builder_.constant(value, token.place);
@@ -295,7 +298,7 @@ private:
 
   NodePtr quoted(const Token& token) {
     const std::string text = source_.blame(token.place, [&] { return unquote(token.text); });
-    if (token.kind == Token::String) {
+    if (token.kind == Token::String || literal_type_ == Type::String) {
       return builder_.constant(text, token.place);
     }
     if (is_period_literal(text)) {
@@ -329,7 +332,9 @@ private:
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
   std::size_t depth_ = 0;
-  bool literals_are_floats_ = false;
+  /// A simple filter reads its literals as its column's type, so that `Price == 0.1` finds the
+  /// floats that print as 0.1, and `Sym == 'AAPL'` compares with a string.
+  Type literal_type_;
 };
 
 } // namespace

@@ -5,8 +5,30 @@
 #include <utf8proc.h>
 
 #include <array>
+#include <span>
 
 namespace tickgraph::formula {
+namespace {
+
+/// Appends the capitals of a small letter that becomes several, as ß does, and says if it is one.
+bool append_capital_letters(std::string& text, char32_t letter) {
+  const auto code = static_cast<utf8proc_int32_t>(letter);
+  if (code < 0x80 || utf8proc_category(code) != UTF8PROC_CATEGORY_LL) {
+    return false;
+  }
+  std::array<utf8proc_int32_t, 3> parts{};
+  const auto count =
+      utf8proc_decompose_char(code, parts.data(), std::ssize(parts), UTF8PROC_CASEFOLD, nullptr);
+  if (count < 2 || count > std::ssize(parts)) {
+    return false;
+  }
+  for (const utf8proc_int32_t part : std::span(parts).first(static_cast<std::size_t>(count))) {
+    append_code_point(text, static_cast<char32_t>(utf8proc_toupper(part)));
+  }
+  return true;
+}
+
+} // namespace
 
 char32_t take_code_point(std::string_view& text) {
   utf8proc_int32_t code_point = static_cast<unsigned char>(text[0]);
@@ -50,7 +72,10 @@ char32_t change_case(char32_t letter, LetterCase wanted) {
 std::string_view change_case(std::string_view text, LetterCase wanted, std::string& buffer) {
   buffer.clear();
   while (!text.empty()) {
-    append_code_point(buffer, change_case(take_code_point(text), wanted));
+    const char32_t letter = take_code_point(text);
+    if (wanted != LetterCase::Upper || !append_capital_letters(buffer, letter)) {
+      append_code_point(buffer, change_case(letter, wanted));
+    }
   }
   return buffer;
 }

@@ -19,7 +19,7 @@ std::size_t offset_of_code_point(std::string_view text, std::size_t index);
 enum class LetterCase : unsigned char { Lower, Upper, Folded };
 
 char32_t change_case(char32_t letter, LetterCase wanted);
-/// Maps each code point on its own. The result is in `buffer`.
+/// Knows no locale. The result is in `buffer`.
 std::string_view change_case(std::string_view text, LetterCase wanted, std::string& buffer);
 
 /// The most bytes that a replacement may grow a string to. Nested ones grow exponentially.

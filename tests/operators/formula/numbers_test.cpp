@@ -22,7 +22,7 @@ TEST_CASE("mathematics") {
       {"Math.abs(I)", "int: 7, 7, 0, null"},
       {"abs(F)", "float: 0.1, 1.5, NaN, null"},
       {"abs(-D)", "double: 2.5, 0.0, NaN, null"},
-      {"signum(F)", "double: 1.0, -1.0, NaN, null"},
+      {"signum(F)", "int: 1, -1, null, null"},
       {"signum(I)", "int: 1, -1, 0, null"},
       {"pow(I, J)", "double: 49.0, null, 1.0, null"},
       {"pow(1, NaN)", "double: NaN"},
@@ -36,6 +36,7 @@ TEST_CASE("mathematics") {
       {"(float) vec(log1p(1), expm1(1), toRadians(180), toDegrees(Math.PI))[i]",
        "float: 0.6931472, 1.7182819, 3.1415927, 180.0"},
       {"clamp(I, -1, 5)", "int: 5, -1, 0, null"},
+      {"clamp(5, J, 3)", "int: 3"},
       {"clamp(D, 1, 2)", "double: 2.0, 1.0, NaN, null"},
   });
   check_errors(ErrorKind::Evaluation, {{"abs(Y)", "at row key 101: the result overflows"},

@@ -141,6 +141,8 @@ TEST_CASE("comparisons across types") {
 
 TEST_CASE("comparisons of strings") {
   check_filters({
+      {"S == 'Apple'", "1000"},
+      {"S in 'Apple', 'P1D'", "1000"},
       {"S == name", "1000"},
       {"`` == S", "0010"},
       {"S != `absent`", "1111"},

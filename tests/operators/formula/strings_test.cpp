@@ -40,6 +40,7 @@ TEST_CASE("string methods count code points, and give null on null") {
       {"S.startsWith(`né`)", "bool: false, true, false, null"},
       {"S.endsWith(`e`)", "bool: true, true, false, null"},
       {"S.toUpperCase()", "string: APPLE, NÉ😀E, , null"},
+      {"`straße ﬁn`.toUpperCase()", "string: STRASSE FIN"},
       {"S.toLowerCase()", "string: apple, né😀e, , null"},
       {"` a b\\n`.trim()", "string: a b"},
       {"S.replace('p', `[]`)", "string: A[][]le, né😀e, , null"},

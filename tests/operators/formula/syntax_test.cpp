@@ -50,6 +50,8 @@ TEST_CASE("literals") {
       {"DAY / HOUR + MINUTE / SECOND", "double: 84.0"},
       {"Math.PI", "double: 3.141592653589793"},
       {"Integer.MAX_VALUE", "int: 2147483647"},
+      {"MIN_INT", "int: -2147483647"},
+      {"-0.0", "double: -0.0"},
       {"Double.NaN", "double: NaN"},
   });
 }
