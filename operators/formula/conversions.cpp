@@ -29,7 +29,7 @@ void find_misfit(const KernelInput& input, const Chunk& result) {
   visit_cell(input[0].type(), [&]<class T>(T) {
     for_each_set_bit(input.wanted(result).data(), input.count, [&](std::size_t row) {
       const long double number = input[0].cells<T>()[row];
-      if (!(number > -limit - 1 && number < limit)) {
+      if (std::isnan(number) || number <= -limit - 1 || number >= limit) {
         input.fail(row, fmt::format("{} does not fit in {}; use a wider type, or guard the cast "
                                     "with a condition",
                                     input[0].value(row).to_string(), result.type().name()));

@@ -37,7 +37,7 @@ struct Formula::Compiled {
       }
     }
     Source(text).fail(ErrorKind::Evaluation, first.place, "at row key {}: {}",
-                      input.keys[first.row], first.message);
+                      input.keys[first.row], first.what());
   }
 
   std::string text;

@@ -64,8 +64,8 @@ Mask KernelInput::wanted(const Chunk& result) const {
   return rows;
 }
 
-void KernelInput::fail(std::size_t row, std::string message) const {
-  throw RowFailure{count == 1 ? frame.first_of(frame.needed) : row, call.place, std::move(message)};
+void KernelInput::fail(std::size_t row, const std::string& message) const {
+  throw RowFailure{count == 1 ? frame.first_of(frame.needed) : row, call.place, message};
 }
 
 NodePtr make_kernel_node(Type type, Place place, Nodes arguments, Kernel kernel, Cost cost,

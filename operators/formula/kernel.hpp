@@ -28,7 +28,7 @@ struct KernelInput {
   [[nodiscard]] Chunk allocate() const;
   /// The rows that are needed, and not null in `result`.
   [[nodiscard]] Mask wanted(const Chunk& result) const;
-  [[noreturn]] void fail(std::size_t row, std::string message) const;
+  [[noreturn]] void fail(std::size_t row, const std::string& message) const;
 };
 
 /// Computes a chunk from chunks. Many threads may call it at once.

@@ -29,10 +29,12 @@ struct Frame {
 };
 
 /// What a node throws. `Formula` makes an `Error` of the one with the lowest row.
-struct RowFailure {
+struct RowFailure : std::runtime_error {
+  RowFailure(std::size_t failed, Place at, const std::string& message)
+      : std::runtime_error(message), row(failed), place(at) {}
+
   std::size_t row;
   Place place;
-  std::string message;
 };
 
 /// Sets the first `count` bits, and clears the rest of their last word.

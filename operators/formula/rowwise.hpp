@@ -113,7 +113,7 @@ public:
       text_ = texts_(row);
       made_.emplace(text_);
     }
-    return *made_; // NOLINT(bugprone-unchecked-optional-access): a constant is made at the start
+    return *made_;
   }
 
 private:

@@ -161,7 +161,7 @@ void apply_unary(Unary operation, const Chunk& values, Chunk& result) {
 template <class From, class To> bool convert_cells(const From* from, std::span<To> to) {
   using Flag = hwy::MakeSigned<From>;
   Flag misfits = 0;
-  fill(to, [=, &misfits](std::size_t row) {
+  fill(to, [&](std::size_t row) {
     const From cell = from[row];
     if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
       // A number just below the least one truncates to it, so that is what a misfit becomes.

@@ -112,7 +112,7 @@ Chunk map_elements(const Node& formula, std::span<const Chunk> operands, std::si
       parts.push_back(
           evaluate_rows(formula, {{.columns = columns, .keys = {}}, count, all.data()}));
     } catch (const RowFailure& failure) {
-      fail(ErrorKind::Evaluation, "at element {}: {}", first + failure.row, failure.message);
+      fail(ErrorKind::Evaluation, "at element {}: {}", first + failure.row, failure.what());
     }
   }
   return Chunk::concat(formula.type, parts);

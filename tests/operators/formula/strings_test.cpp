@@ -164,6 +164,7 @@ TEST_CASE("threads share a formula") {
   constexpr std::size_t rounds = 50;
   Interner interner;
   std::vector<Rows> batches;
+  batches.reserve(rounds);
   for (std::size_t round = 0; round < rounds; ++round) {
     batches.push_back(symbols(interner, {std::to_string(round), "7", nullptr}));
   }
@@ -171,6 +172,7 @@ TEST_CASE("threads share a formula") {
   std::vector<std::string> found(thread_count * rounds);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(thread_count);
     for (std::size_t thread = 0; thread < thread_count; ++thread) {
       threads.emplace_back([&, thread] {
         for (std::size_t round = 0; round < rounds; ++round) {
