@@ -52,7 +52,7 @@ struct ArrowImporter::State {
       }
     } catch (const BadArrowValue& bad) {
       fail(ErrorKind::BadInput, "column '{}', row {}: {}", schema[column].name,
-           rows_added + bad.index - first + 1, bad.reason);
+           rows_added + bad.index - first + 1, bad.what());
     } catch (const Error& error) {
       throw with_context(fmt::format("column '{}'", schema[column].name), error);
     }

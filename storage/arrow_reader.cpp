@@ -288,7 +288,7 @@ ArrowReader list_reader(const ArrowSchema& field, const ListStart& start_of) {
                     packed[row] = pack_vector(read(child.offset + start, size));
                   }
                 } catch (const BadArrowValue& bad) {
-                  throw BadArrowValue{first + row, bad.reason};
+                  throw BadArrowValue{first + row, bad.what()};
                 }
               }
               const std::vector<std::string_view> entries(packed.begin(), packed.end());
@@ -312,7 +312,7 @@ ArrowReader dictionary_reader(const ArrowSchema& field) {
             try {
               values = entries.open(dictionary)(dictionary.offset, dictionary.length);
             } catch (const BadArrowValue& bad) {
-              fail(ErrorKind::BadInput, "in its dictionary, {}", bad.reason);
+              fail(ErrorKind::BadInput, "in its dictionary, {}", bad.what());
             }
             return [values, read = indices.open(array)](std::size_t first, std::size_t count) {
               const Chunk codes = read(first, count);

@@ -3,6 +3,7 @@
 #include <tickgraph/arrow.hpp>
 
 #include <functional>
+#include <stdexcept>
 #include <string>
 
 namespace tickgraph {
@@ -11,10 +12,11 @@ namespace tickgraph {
 inline constexpr std::string_view arrow_char_key = "tickgraph:char";
 
 /// Thrown for a value that its column cannot hold.
-struct BadArrowValue {
+struct BadArrowValue : std::runtime_error {
+  BadArrowValue(std::size_t at, const std::string& reason) : runtime_error(reason), index(at) {}
+
   /// Counted from the start of the array's buffers.
   std::size_t index;
-  std::string reason;
 };
 
 /// Converts the arrays of one Arrow field.

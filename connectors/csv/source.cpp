@@ -17,8 +17,8 @@ namespace csv {
 namespace {
 
 /// Thrown for a cell that does not fit its column.
-struct Complaint {
-  std::string text;
+struct Complaint : std::runtime_error {
+  using runtime_error::runtime_error;
 };
 
 std::int64_t to_instant(const Moment& moment, const TimeZone& zone) {
@@ -92,7 +92,7 @@ public:
         is_text ? append_text(cells[row]) : append_value(cells[row]);
       }
     } catch (const Complaint& complaint) {
-      refuse_cell(rows.line(row), plan_.field.name, cells[row].text, complaint.text);
+      refuse_cell(rows.line(row), plan_.field.name, cells[row].text, complaint.what());
     }
     const std::int64_t null_count = validity_.false_count();
     arrow::BufferVector buffers = {

@@ -186,7 +186,7 @@ TEST_CASE_FIXTURE(Workplace, "any table that fails in a cycle fails the run") {
   check_fails(1, beside("update"), "", "q.json:1: table 'u', step 1: ");
   check_fails(1, beside("update_view"), "--write u=u.csv", "q.json: table 'u': ");
   write("trades.csv", read("trades.csv") + "2024-01-02T00:00:00Z,A,1\n");
-  check_fails(2, tables(replayed), "", "row 4");
+  check_fails(2, tables(replayed), "", "q.json:1: table 't': trades.csv: row 4");
 }
 
 TEST_CASE_FIXTURE(Workplace, "the demo and the query that makes its data run") {

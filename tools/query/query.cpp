@@ -196,7 +196,12 @@ void Query::check_health() const {
     try {
       static_cast<void>(stage.table.size());
     } catch (const Error& error) {
-      throw placed(stage.line, with_context(stage.context, error));
+      // The engine names the table by its label; the context says it better.
+      const std::string label = fmt::format("table '{}': ", stage.table.name());
+      const std::string message = error.what();
+      const Error cause(error.kind(),
+                        message.substr(message.starts_with(label) ? label.size() : 0));
+      throw placed(stage.line, with_context(stage.context, cause));
     }
   }
 }
