@@ -30,3 +30,7 @@ command = executable(
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true,
 )
+
+if get_option('bench')
+  subdir('bench')
+endif

@@ -1,0 +1,212 @@
+// The benchmark's worker for tickgraph. See engines.py for the protocol.
+
+#include "checksum.hpp"
+#include "tools/query/json.hpp"
+
+#include <tickgraph/connectors.hpp>
+#include <tickgraph/tickgraph.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <ctime>
+#include <functional>
+#include <iostream>
+#include <thread>
+
+namespace tickgraph::bench {
+namespace {
+
+using Message = nlohmann::json;
+using Names = std::vector<std::string>;
+using Timer = std::chrono::steady_clock;
+
+double seconds(Timer::duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+std::vector<Operation> steps_of(const Message& request) {
+  std::vector<Operation> steps;
+  for (const Message& step : request.at("steps")) {
+    steps.push_back({step.begin().key(), Json::parse(step.front().dump()).argument()});
+  }
+  return steps;
+}
+
+Table after_steps(Table table, const std::vector<Operation>& steps) {
+  for (const Operation& step : steps) {
+    table = table.apply(step);
+  }
+  return table;
+}
+
+/// The source table of a ticking workload, and its writes with their batches ready.
+struct Feed {
+  Table table;
+  /// One for each cycle.
+  std::vector<std::function<void()>> writes{};
+};
+
+/// Also runs the cycle that loads the first rows.
+Feed make_feed(const UpdateGraph& graph, const Table& data, const Message& request) {
+  const Batch rows = data.view(request.at("columns").get<Names>()).snapshot().batch();
+  const Names key_cols = request.at("key_cols");
+  std::shared_ptr<InputTable> input;
+  std::shared_ptr<Writer> writer;
+  if (request.at("mode") == "blink") {
+    writer = std::make_shared<Publisher>(graph.publisher(rows.schema()));
+  } else {
+    writer = input = std::make_shared<InputTable>(graph.input_table(rows.schema(), key_cols));
+  }
+
+  std::size_t first = request.at("first_rows");
+  writer->add(rows.slice(0, first));
+  graph.step();
+
+  Feed feed{writer->table()};
+  const std::size_t cycle_rows = request.at("cycle_rows");
+  for (const bool deletes : request.at("cycle_deletes")) {
+    if (deletes) {
+      const Table keys = data.view(request.at("deleted_keys").get<Names>());
+      feed.writes.emplace_back([input, batch = keys.snapshot().slice(first, cycle_rows).batch()] {
+        input->remove(batch);
+      });
+    } else {
+      feed.writes.emplace_back(
+          [writer, batch = rows.slice(first, cycle_rows)] { writer->add(batch); });
+    }
+    first += cycle_rows;
+  }
+  return feed;
+}
+
+class Worker {
+public:
+  Message serve(const Message& request) {
+    Message reply;
+    if (request.at("mode") == "idle") {
+      run_idle(request, reply);
+      return reply;
+    }
+    const bool ticking = request.contains("cycle_rows");
+    const Snapshot result = ticking ? run_ticking(request, reply) : run_static(request, reply);
+    if (request.at("checksum")) {
+      const Checksum parts = checksum(result.batch(), request.at("ordered"), request.at("inexact"));
+      reply["checksum"] = {{"rows", result.size()},
+                           {"content", parts.content},
+                           {"order", parts.order},
+                           {"sums", parts.sums}};
+    }
+    return reply;
+  }
+
+private:
+  /// The file, which is read once.
+  const Table& data(const Message& request) {
+    if (!data_) {
+      data_ = read_parquet(runtime_, request.at("file").get<std::string>());
+    }
+    return *data_;
+  }
+
+  Table columns_of(const Message& request) {
+    return data(request).view(request.at("columns").get<Names>());
+  }
+
+  Table read(const Message& request) {
+    const std::string file = request.at("file");
+    return format_of(file) == FileFormat::Csv
+               ? read_csv(runtime_, file)
+               : read_parquet(runtime_, file, {.columns = request.at("columns")});
+  }
+
+  UpdateGraph new_graph(const GraphOptions& options) {
+    return runtime_.graph("run" + std::to_string(++graphs_), options);
+  }
+
+  Snapshot run_static(const Message& request, Message& reply) {
+    const std::vector<Operation> steps = steps_of(request);
+    std::optional<Table> source;
+    if (request.at("mode") == "static") {
+      source = columns_of(request);
+    }
+    const auto start = Timer::now();
+    const Table result = after_steps(source ? *source : read(request), steps);
+    Snapshot snapshot = result.snapshot();
+    const Batch columns = snapshot.batch();
+    reply["seconds"] = seconds(Timer::now() - start);
+    return snapshot;
+  }
+
+  Snapshot run_ticking(const Message& request, Message& reply) {
+    const UpdateGraph graph = new_graph({.clock = Clock::Manual});
+    const Feed feed = make_feed(graph, data(request), request);
+    const Table result = after_steps(feed.table, steps_of(request));
+    Timer::time_point read_at;
+    const Listener listener = result.listen([&](const Update& update) {
+      if (!update.is_first()) {
+        const Batch added = update.added().batch();
+        const Batch modified = update.modified().batch();
+        read_at = Timer::now();
+      }
+    });
+
+    std::vector<double> latencies;
+    latencies.reserve(feed.writes.size());
+    const auto start = Timer::now();
+    for (const auto& write : feed.writes) {
+      const auto written_at = Timer::now();
+      write();
+      graph.step();
+      if (read_at > written_at) {
+        latencies.push_back(seconds(read_at - written_at));
+      }
+    }
+    reply["seconds"] = seconds(Timer::now() - start);
+    reply["latencies"] = latencies;
+
+    Snapshot snapshot = result.snapshot();
+    graph.stop();
+    return snapshot;
+  }
+
+  void run_idle(const Message& request, Message& reply) {
+    const std::chrono::milliseconds cycle(request.at("cycle_ms").get<int>());
+    const UpdateGraph graph = new_graph({.cycle = cycle});
+    const Publisher source = graph.publisher(columns_of(request).schema());
+    const Table result = after_steps(source.table(), steps_of(request));
+
+    const auto start = Timer::now();
+    const std::clock_t cpu_before = std::clock();
+    std::this_thread::sleep_for(cycle * request.at("cycles").get<int>());
+    reply["cpu"] = static_cast<double>(std::clock() - cpu_before) / CLOCKS_PER_SEC;
+    reply["seconds"] = seconds(Timer::now() - start);
+    graph.stop();
+  }
+
+  Runtime runtime_;
+  std::optional<Table> data_;
+  int graphs_ = 0;
+};
+
+void serve_requests() {
+  Worker worker;
+  Message greeting = {{"version", TICKGRAPH_VERSION}};
+  for (const char* mode : {"static", "file", "append_only", "keyed", "blink", "idle"}) {
+    greeting["forms"][mode] = {"default"};
+  }
+  // Reading from `cin` flushes `cout`.
+  std::cout << greeting << '\n';
+  for (std::string line; std::getline(std::cin, line);) {
+    std::cout << worker.serve(Message::parse(line)) << '\n';
+  }
+}
+
+} // namespace
+} // namespace tickgraph::bench
+
+int main() {
+  try {
+    tickgraph::bench::serve_requests();
+  } catch (const std::exception& error) {
+    std::cerr << "tickgraph-bench: " << error.what() << '\n';
+    return 1;
+  }
+}
