@@ -28,7 +28,9 @@ add_project_arguments(
 public_headers = include_directories('include')
 all_headers = [public_headers, include_directories('.')]
 
-boost = dependency('boost', version: '>= 1.81', include_type: 'system')
+# Meson misses a Boost that is only headers, which is all we need. The flat map came with 1.81.
+boost = dependency('boost', version: '>= 1.81', include_type: 'system', required: false)
+compiler.has_header('boost/unordered/unordered_flat_map.hpp', dependencies: boost, required: true)
 fmt = dependency('fmt', version: '>= 9')
 json = dependency('nlohmann_json')
 threads = dependency('threads')
