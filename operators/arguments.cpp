@@ -135,12 +135,16 @@ std::vector<Aggregation> Arguments::calls(std::string_view name) const {
 
 std::string Arguments::to_json() const { return json_of(bound_); }
 
-void check_column_name(std::string_view name) {
+bool is_identifier(std::string_view name) {
   const auto is_letter = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '$' || c >= 0x80;
   };
-  if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||
-      !std::ranges::all_of(name, is_letter)) {
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::ranges::all_of(name, is_letter);
+}
+
+void check_column_name(std::string_view name) {
+  if (!is_identifier(name)) {
     fail(ErrorKind::InvalidArgument,
          "'{}' cannot name a column: use letters, digits and _, and begin with a letter", name);
   }

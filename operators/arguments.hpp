@@ -52,6 +52,7 @@ struct ColumnPair {
   static ColumnPair parse(std::string_view text);
 };
 
+bool is_identifier(std::string_view name);
 /// Throws unless formulas could refer to a new column by this name.
 void check_column_name(std::string_view name);
 

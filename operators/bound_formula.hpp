@@ -22,7 +22,10 @@ public:
   [[nodiscard]] const Formula& formula() const { return formula_; }
 
   /// Whether the same rows always give the same values.
-  [[nodiscard]] bool is_pure() const { return !formula_.uses().random && !formula_.uses().clock; }
+  [[nodiscard]] bool is_pure() const {
+    const FormulaUses& uses = formula_.uses();
+    return !uses.random && !uses.clock && !uses.impure_function;
+  }
 
   [[nodiscard]] Chunk evaluate(Keys keys, Version version, Moment moment) const;
   /// Adds to `passed` the keys for which a filter is true.

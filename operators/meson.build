@@ -11,6 +11,7 @@ operators_library = static_library(
     'backlog.cpp',
     'bound_formula.cpp',
     'filter/where.cpp',
+    'host_functions.cpp',
     'keys/key_table.cpp',
     'keys/sort_keys.cpp',
     'operations.cpp',

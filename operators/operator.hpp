@@ -13,11 +13,14 @@
 
 namespace tickgraph {
 
+class HostFunctions;
+
 /// What all the operators of a runtime share. Static tables keep it beyond the runtime's end.
 struct Environment {
   Settings settings;
   std::shared_ptr<Recyclers> recyclers;
   std::shared_ptr<Executor> executor;
+  std::shared_ptr<HostFunctions> functions;
 };
 
 using EnvironmentPtr = std::shared_ptr<const Environment>;

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/json_text.hpp"
+#include "operators/host_functions.hpp"
 #include "operators/source/sources.hpp"
 #include "runtime/scope.hpp"
 
@@ -27,8 +28,8 @@ std::shared_ptr<ActorSystem> start_system(const RuntimeOptions& options,
     }
   });
   auto pool = std::make_shared<WorkerPool>(options.threads, options.scheduler_seed);
-  auto environment =
-      std::make_shared<Environment>(Environment{options.settings, std::move(recyclers), pool});
+  auto environment = std::make_shared<Environment>(
+      Environment{options.settings, std::move(recyclers), pool, std::make_shared<HostFunctions>()});
   return std::make_shared<ActorSystem>(std::move(pool), std::move(environment), std::move(tracer));
 }
 

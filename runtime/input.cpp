@@ -82,7 +82,11 @@ bool Writer::try_add(const Batch& batch) const {
 void Writer::fail(const std::string& message) const {
   const Node& node = *table_.handle()->node;
   node.check_usable();
-  node.graph->push({{{node.id, edit::Fail{message}}}}, InputQueue::IfFull::Exceed);
+  Input input;
+  input.parts.resize(1);
+  input.parts[0].table = node.id;
+  input.parts[0].edit.emplace<edit::Fail>().message = message;
+  node.graph->push(std::move(input), InputQueue::IfFull::Exceed);
 }
 
 void InputTable::remove(const Batch& keys) const { Transaction().remove(*this, keys).commit(); }

@@ -1,4 +1,4 @@
-tickgraph_library = library(
+tickgraph_library = shared_library(
   'tickgraph',
   files(
     'engine.cpp',

@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "operators/host_functions.hpp"
 #include "operators/source/sources.hpp"
 #include "runtime/engine.hpp"
 
@@ -12,6 +13,7 @@ Runtime::Runtime(const RuntimeOptions& options) : engine_(std::make_shared<Engin
 Runtime::~Runtime() {
   const auto shut_down = [engine = engine_] {
     engine->system().shut_down();
+    engine->environment()->functions->clear();
     if (Tracer* tracer = engine->system().tracer.get()) {
       tracer->close();
     }
@@ -57,6 +59,10 @@ Table Runtime::empty_table(std::int64_t size) {
   const NodePtr node = engine_->new_node("empty_table", fmt::format(R"({{"size":{}}})", size));
   return Table(engine_->create(
       node, nullptr, {}, [&](auto) { return make_empty_table(engine_->environment(), size); }));
+}
+
+void Runtime::register_function(const std::string& name, Function function) {
+  engine_->environment()->functions->add(name, std::move(function));
 }
 
 void Runtime::run_until(Instant time) { engine_->simulation().run_until(time); }

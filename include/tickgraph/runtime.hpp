@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickgraph/function.hpp>
 #include <tickgraph/settings.hpp>
 #include <tickgraph/update_graph.hpp>
 
@@ -46,6 +47,10 @@ public:
   [[nodiscard]] Table new_table(BatchSource& source);
   /// A static table with no columns, to compute some on.
   [[nodiscard]] Table empty_table(std::int64_t size);
+
+  /// Lets this runtime's formulas call `function`. A name may have several, with other parameters;
+  /// a call takes the first that its arguments widen to.
+  void register_function(const std::string& name, Function function);
 
   /// Runs the simulated graphs through every cycle up to `time`, as fast as they can go.
   void run_until(Instant time);

@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/bound_formula.hpp"
+#include "operators/host_functions.hpp"
 #include "operators/operations.hpp"
 #include "storage/segments.hpp"
 
@@ -12,7 +13,8 @@ public:
     const TableData& parent = *request.parent;
     const std::vector<Field> fields(parent.schema.begin(), parent.schema.end());
     for (const std::string& text : request.arguments.texts("filters")) {
-      const Formula filter = Formula::filter(text, {fields, request.params});
+      const Formula filter = Formula::filter(
+          text, {fields, request.params, request.environment->functions->registry()});
       if (filter.uses().clock && parent.is_ticking()) {
         fail(ErrorKind::InvalidArgument,
              "\"{}\" reads the clock, but a filter tests each row once and would never drop it as "

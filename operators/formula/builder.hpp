@@ -8,8 +8,9 @@ namespace tickgraph::formula {
 /// Makes the typed nodes of one formula, and notes what they read.
 class Builder {
 public:
-  Builder(const Source& source, const FormulaScope& scope, const FunctionRegistry& functions)
-      : source_(source), scope_(scope), functions_(functions) {}
+  Builder(const Source& source, const FormulaScope& scope)
+      : source_(source), scope_(scope),
+        functions_(scope.functions ? *scope.functions : FunctionRegistry::builtins()) {}
 
   [[nodiscard]] const Source& source() const { return source_; }
   [[nodiscard]] const std::vector<std::size_t>& columns() const { return columns_; }

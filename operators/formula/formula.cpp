@@ -49,7 +49,7 @@ struct Formula::Compiled {
 
 Formula Formula::column(const std::string& text, const FormulaScope& scope) {
   const Source source(text);
-  Builder builder(source, scope, FunctionRegistry::builtins());
+  Builder builder(source, scope);
   auto [name, value] = parse_column(builder);
   if (value->type.scalar() == Type::Null) {
     source.fail(ErrorKind::TypeMismatch, value->place,
@@ -61,7 +61,7 @@ Formula Formula::column(const std::string& text, const FormulaScope& scope) {
 
 Formula Formula::filter(const std::string& text, const FormulaScope& scope) {
   const Source source(text);
-  Builder builder(source, scope, FunctionRegistry::builtins());
+  Builder builder(source, scope);
   NodePtr condition = parse_filter(builder);
   return Formula(std::make_shared<Compiled>(builder, "", std::move(condition)));
 }

@@ -11,10 +11,16 @@
 
 namespace tickgraph {
 
+namespace formula {
+class FunctionRegistry;
+}
+
 /// What the names in a formula may refer to. A column hides a parameter of the same name.
 struct FormulaScope {
   std::span<const Field> columns;
   const Params& params;
+  /// Null for the built-in functions alone.
+  std::shared_ptr<const formula::FunctionRegistry> functions{};
 };
 
 /// Up to `block_rows` rows to evaluate.
@@ -35,6 +41,7 @@ struct FormulaUses {
   bool positions = false; ///< `i` or `ii`
   bool row_keys = false;  ///< `k`
   bool random = false;
+  bool impure_function = false;
   bool clock = false; ///< `now()` or `today()`
 };
 

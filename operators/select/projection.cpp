@@ -1,6 +1,7 @@
 #include "operators/select/projection.hpp"
 
 #include "base/errors.hpp"
+#include "operators/host_functions.hpp"
 #include "storage/segments.hpp"
 
 #include <algorithm>
@@ -38,7 +39,8 @@ Projection::Projection(const Request& request, const std::vector<std::string>& f
   }
   std::uint64_t seed = request.random_seed;
   for (const std::string& text : formulas) {
-    const Formula formula = Formula::column(text, {fields, request.params});
+    const Formula formula =
+        Formula::column(text, {fields, request.params, request.environment->functions->registry()});
     std::vector<std::size_t> needs;
     for (const std::size_t column : formula.columns()) {
       needs.insert(needs.end(), inputs[column].begin(), inputs[column].end());

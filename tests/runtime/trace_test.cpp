@@ -58,7 +58,7 @@ TEST_CASE_FIXTURE(Traced, "a trace has the tables, the cycles, and the nodes tha
   CHECK(source["start_ns"] >= cycle["start_ns"]);
   CHECK(source["run_ns"] <= cycle["duration_ns"]);
   CHECK(records("listener").at(0)["added"] == 1);
-  CHECK(records("release").size() == 2);
+  CHECK(records("release").at(1)["table"] == 2);
   CHECK(records("failure").at(0)["message"] == "table 'trades': lost");
 }
 

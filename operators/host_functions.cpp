@@ -1,0 +1,101 @@
+#include "operators/host_functions.hpp"
+
+#include "base/errors.hpp"
+#include "operators/arguments.hpp"
+#include "operators/formula/builder.hpp"
+
+#include <algorithm>
+
+namespace tickgraph {
+namespace {
+
+using formula::KernelInput;
+
+/// The host sees only the rows whose values are used, so a guard in the formula guards it too.
+Chunk call_on_needed_rows(const Function& function, const KernelInput& input) {
+  std::vector<std::uint32_t> rows;
+  std::vector<std::uint32_t> places(input.count);
+  const std::uint64_t one_row = 1;
+  for_each_set_bit(input.count == 1 ? &one_row : input.frame.needed, input.count,
+                   [&](std::size_t row) {
+                     places[row] = static_cast<std::uint32_t>(rows.size());
+                     rows.push_back(static_cast<std::uint32_t>(row));
+                   });
+  const bool needs_all = rows.size() == input.count;
+  std::vector<Chunk> arguments;
+  for (std::size_t index = 0; index < function.parameters.size(); ++index) {
+    const Chunk all = formula::is_scalar(input[index])
+                          ? formula::broadcast(input[index], input.count)
+                          : input[index];
+    arguments.push_back(needs_all ? all : all.take(rows));
+  }
+  const Chunk results = function.evaluate(arguments, rows.size());
+  if (results.type() != function.result || results.size() != rows.size()) {
+    fail(ErrorKind::Host, "it returned {} values of {} for {} rows of {}", results.size(),
+         results.type().name(), rows.size(), function.result.name());
+  }
+  return needs_all ? results : results.take(places);
+}
+
+formula::Binder binder_for(const std::string& name, Function function) {
+  return [name,
+          shared = std::make_shared<const Function>(std::move(function))](formula::Call& call) {
+    if (shared->purity == Purity::Impure) {
+      call.builder.uses().impure_function = true;
+      // An argument that differs in every row keeps the call from being folded or shared.
+      call.arguments.push_back(call.builder.row_keys(call.place));
+    }
+    return call.run(shared->result, [name, shared,
+                                     text = std::string(call.builder.source().text())](
+                                        const KernelInput& input) {
+      try {
+        return call_on_needed_rows(*shared, input);
+      } catch (...) {
+        const Error error = current_error();
+        if (input.frame.input.keys.size() == 0) {
+          input.fail(0, error.what()); // In folding constants, for a branch that no row may take.
+        }
+        throw with_context(fmt::format("function '{}' in \"{}\"", name, text), error);
+      }
+    });
+  };
+}
+
+} // namespace
+
+void HostFunctions::add(const std::string& name, Function function) {
+  const auto require = [&](bool condition, std::string_view rule) {
+    if (!condition) {
+      fail(ErrorKind::InvalidArgument, "function '{}': {}", name, rule);
+    }
+  };
+  const auto& builtins = formula::FunctionRegistry::builtins();
+  require(is_identifier(name), "a name has letters, digits and _, and begins with a letter");
+  require(builtins.find(name).empty(), "a built-in function has that name");
+  require(static_cast<bool>(function.evaluate), "it has nothing to call");
+  require(function.result.scalar() != Type::Null, "its result has no type");
+
+  const std::scoped_lock lock(mutex_);
+  const auto [first, last] = signatures_.equal_range(name);
+  require(std::none_of(first, last,
+                       [&](const auto& known) { return known.second == function.parameters; }),
+          "it is already registered with these parameters");
+  signatures_.emplace(name, function.parameters);
+  // Formulas that are being compiled keep the old registry.
+  auto larger = std::make_shared<formula::FunctionRegistry>(registry_ ? *registry_ : builtins);
+  formula::Parameters parameters(function.parameters.begin(), function.parameters.end());
+  larger->add(name, std::move(parameters), binder_for(name, std::move(function)));
+  registry_ = std::move(larger);
+}
+
+std::shared_ptr<const formula::FunctionRegistry> HostFunctions::registry() const {
+  const std::scoped_lock lock(mutex_);
+  return registry_;
+}
+
+void HostFunctions::clear() {
+  const std::scoped_lock lock(mutex_);
+  registry_.reset();
+}
+
+} // namespace tickgraph
