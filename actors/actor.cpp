@@ -1,6 +1,7 @@
 #include "actors/actor.hpp"
 
 #include "actors/actor_system.hpp"
+#include "base/thread_sanitizer.hpp"
 
 #include <caf/actor_system.hpp>
 #include <caf/event_based_actor.hpp>
@@ -39,15 +40,31 @@ public:
 
   caf::behavior make_behavior() override {
     return {[this](Envelope<Message>& envelope) {
-      state_->receive(envelope.message);
-      if (state_->has_quit()) {
-        state_.reset();
+      if (!deliver(envelope.message)) {
         quit();
       }
     }};
   }
 
+  resume_result resume(caf::execution_unit* context, std::size_t messages) override {
+    const tsan::Checking unchecked(false);
+    return event_based_actor::resume(context, messages);
+  }
+
 private:
+  /// Returns whether the actor goes on.
+  bool deliver(Message& message) {
+    const void* token = static_cast<caf::abstract_actor*>(this);
+    tsan::take_over(token);
+    const tsan::Checking checked(true);
+    state_->receive(message);
+    if (state_->has_quit()) {
+      state_.reset();
+    }
+    tsan::hand_over(token);
+    return state_ != nullptr;
+  }
+
   std::unique_ptr<Actor<Message>> state_;
 };
 
@@ -71,6 +88,8 @@ std::shared_ptr<const Mailbox> spawn(ActorSystem& system, std::unique_ptr<Actor<
 
 template <class Message>
 void send(const Mailbox& to, Message message, caf::execution_unit* context) {
+  tsan::hand_over(caf::actor_cast<caf::abstract_actor*>(to.actor));
+  const tsan::Checking unchecked(false);
   to.actor->enqueue(caf::make_mailbox_element(nullptr, caf::make_message_id(), {},
                                               Envelope<Message>{std::move(message)}),
                     context);

@@ -1,12 +1,12 @@
 #include "actors/input_queue.hpp"
 
+#include "base/lock_free.hpp"
+
 #include <boost/lockfree/queue.hpp>
 
 namespace tickgraph {
 
-struct InputQueue::Items : boost::lockfree::queue<Input*> {
-  Items() : queue(16) {}
-};
+struct InputQueue::Items : LockFree<boost::lockfree::queue<Input*>> {};
 
 InputQueue::InputQueue(std::int64_t most_rows)
     : most_rows_(most_rows), items_(std::make_unique<Items>()) {}
@@ -42,10 +42,12 @@ InputQueue::Result InputQueue::push(Input input, IfFull if_full) {
 }
 
 void InputQueue::cut(const std::function<void(Input&)>& take) {
-  Input* next = nullptr;
   std::int64_t rows = 0;
-  for (std::int64_t left = inputs_; left > 0 && items_->pop(next); --left, --inputs_) {
-    const std::unique_ptr<Input> input(next);
+  for (std::int64_t left = inputs_; left > 0; --left, --inputs_) {
+    const std::unique_ptr<Input> input(items_->pop());
+    if (!input) {
+      break;
+    }
     rows += input->rows;
     take(*input);
   }

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/json_text.hpp"
+#include "base/lock_free.hpp"
 
 #include <boost/lockfree/queue.hpp>
 #include <fmt/compile.h>
@@ -165,10 +166,11 @@ private:
   }
 
   void write_waiting() {
-    trace::Record* next = nullptr;
-    for (std::int64_t left = recorded_ - written_; left > 0 && queue_.pop(next);
-         --left, ++written_) {
-      const std::unique_ptr<trace::Record> record(next);
+    for (std::int64_t left = recorded_ - written_; left > 0; --left, ++written_) {
+      const std::unique_ptr<trace::Record> record(queue_.pop());
+      if (!record) {
+        break;
+      }
       std::visit(formatter_, *record);
       if (formatter_.text.size() >= 1 << 16) {
         write_text();
@@ -196,7 +198,7 @@ private:
   std::filesystem::path path_;
   std::ofstream file_;
   Formatter formatter_;
-  boost::lockfree::queue<trace::Record*> queue_{64};
+  LockFree<boost::lockfree::queue<trace::Record*>> queue_;
   std::atomic<std::int64_t> recorded_ = 0;
   std::atomic<std::int64_t> written_ = 0;
   std::atomic<int> error_number_ = 0;

@@ -1,5 +1,7 @@
 #include "recycler/recycler.hpp"
 
+#include "base/lock_free.hpp"
+
 #include <boost/lockfree/stack.hpp>
 
 #include <algorithm>
@@ -21,9 +23,7 @@ bool step_towards(std::atomic<std::int64_t>& count, std::int64_t step, std::int6
 
 } // namespace
 
-struct Recycler::FreeList : boost::lockfree::stack<void*> {
-  FreeList() : stack(0) {}
-};
+struct Recycler::FreeList : LockFree<boost::lockfree::stack<void*>> {};
 
 Recycler::Recycler(std::size_t block_bytes, std::int64_t floor, std::int64_t ceiling,
                    const MemoryAccount& account)
@@ -33,8 +33,8 @@ Recycler::Recycler(std::size_t block_bytes, std::int64_t floor, std::int64_t cei
 Recycler::~Recycler() { trim(); }
 
 void* Recycler::take() {
-  void* block = nullptr;
-  if (!free_->pop(block)) {
+  void* block = free_->pop();
+  if (block == nullptr) {
     fewest_held_ = 0;
     return nullptr;
   }
@@ -61,12 +61,11 @@ void* Recycler::borrow() {
 void Recycler::give_back(void* block) noexcept {
   if (step_towards(held_, 1, capacity_)) {
     try {
-      if (free_->push(block)) {
-        return;
-      }
-    } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the block is turned away
+      free_->push(block);
+      return;
+    } catch (const std::bad_alloc&) {
+      --held_;
     }
-    --held_;
   }
   ++turned_away_;
   ++discards_;
