@@ -2,10 +2,11 @@ project(
   'tickgraph',
   'cpp',
   version: '0.1.0',
-  meson_version: '>= 1.1',
+  meson_version: '>= 1.3',
   default_options: [
     'cpp_std=c++20',
     'buildtype=release',
+    'libdir=lib',
     'warning_level=2',
     'b_ndebug=if-release',
   ],
@@ -15,6 +16,8 @@ compiler = meson.get_compiler('cpp')
 add_project_arguments(
   compiler.get_supported_arguments(
     '-Wshadow=local',
+    # g++ 12 raises it inside std::string's operator+.
+    '-Wno-restrict',
     # Fused multiply-add would make results depend on the processor.
     '-ffp-contract=off',
     '-fno-math-errno',
@@ -51,6 +54,8 @@ has_connectors = is_variable('tickgraph_connectors_dep')
 if has_connectors
   subdir('tools')
 endif
+
+subdir('packaging')
 
 if get_option('tests')
   subdir('tests')

@@ -15,6 +15,8 @@ if not (arrow[0].found() and arrow[1].found())
   endif
   found = wheel.stdout().splitlines()
   arrow_rpath = found[1]
+  # An installation must not depend on the environment that it was built in.
+  install_data(found[2], found[3], install_dir: get_option('libdir') / 'tickgraph')
   arrow = declare_dependency(
     compile_args: ['-isystem' + found[0]],
     link_args: [found[2], found[3]],
@@ -41,7 +43,7 @@ connectors_library = shared_library(
   dependencies: [tickgraph_dep, arrow, utf8proc, dependency('iconv')],
   version: meson.project_version(),
   build_rpath: arrow_rpath,
-  install_rpath: '$ORIGIN:' + arrow_rpath,
+  install_rpath: '$ORIGIN:$ORIGIN/tickgraph',
   install: true,
 )
 tickgraph_connectors_dep = declare_dependency(
