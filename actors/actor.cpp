@@ -8,47 +8,54 @@
 
 namespace tickgraph {
 
-template <class Message> struct Envelope {
-  Message message;
-};
-
-} // namespace tickgraph
-
-template <class Message>
-struct caf::allowed_unsafe_message_type<tickgraph::Envelope<Message>> : std::true_type {};
-
-namespace tickgraph {
-
 struct Mailbox {
   caf::actor actor;
 };
 
 namespace {
 
+template <class Message> struct Letter final : caf::mailbox_element {
+  explicit Letter(Message&& content) : message(std::move(content)) {}
+
+  // To CAF, a letter has no content.
+  caf::type_erased_tuple& content() override { return nothing(); }
+  [[nodiscard]] const caf::type_erased_tuple& content() const override { return nothing(); }
+  caf::message move_content_to_message() override { return {}; }
+  [[nodiscard]] caf::message copy_content_to_message() const override { return {}; }
+
+  static caf::type_erased_tuple& nothing() {
+    static caf::empty_type_erased_tuple empty;
+    return empty;
+  }
+
+  Message message;
+};
+
+/// CAF queues the letters and schedules the actor. The receive loop is ours: an actor gets only one
+/// type of letter, and CAF's matching, replies, timeouts and streams took a fifth of a small cycle.
+/// It also means that none of CAF's handlers, which print, can ever run.
 template <class Message> class CafActor final : public caf::event_based_actor {
 public:
   CafActor(caf::actor_config& config, std::unique_ptr<Actor<Message>> state)
-      : event_based_actor(config), state_(std::move(state)) {
-    // CAF's own handlers print to the host's standard output.
-    set_default_handler(caf::drop);
-    set_error_handler([](caf::error&) {});
-    set_down_handler([](caf::down_msg&) {});
-    set_exit_handler([](caf::exit_msg&) {});
-    set_exception_handler(
-        [](std::exception_ptr&) -> caf::error { return caf::sec::runtime_error; });
-  }
+      : event_based_actor(config), state_(std::move(state)) {}
 
-  caf::behavior make_behavior() override {
-    return {[this](Envelope<Message>& envelope) {
-      if (!deliver(envelope.message)) {
-        quit();
-      }
-    }};
-  }
-
-  resume_result resume(caf::execution_unit* context, std::size_t messages) override {
+  resume_result resume(caf::execution_unit* context, std::size_t most_messages) override {
     const tsan::Checking unchecked(false);
-    return event_based_actor::resume(context, messages);
+    auto& letters = std::get<normal_queue_index>(mailbox().queue().queues());
+    for (std::size_t taken = 0; taken < most_messages; ++taken) {
+      if (letters.empty()) {
+        mailbox().fetch_more();
+      }
+      if (const auto letter = letters.take_front();
+          letter && !deliver(static_cast<Letter<Message>&>(*letter).message)) {
+        cleanup(caf::error(), context);
+        return resumable::done;
+      }
+      if (letters.empty() && mailbox().try_block()) {
+        return resumable::awaiting_message;
+      }
+    }
+    return resumable::resume_later;
   }
 
 private:
@@ -87,12 +94,10 @@ std::shared_ptr<const Mailbox> spawn(ActorSystem& system, std::unique_ptr<Actor<
 }
 
 template <class Message>
-void send(const Mailbox& to, Message message, caf::execution_unit* context) {
+void send(const Mailbox& to, Message&& message, caf::execution_unit* context) {
   tsan::hand_over(caf::actor_cast<caf::abstract_actor*>(to.actor));
   const tsan::Checking unchecked(false);
-  to.actor->enqueue(caf::make_mailbox_element(nullptr, caf::make_message_id(), {},
-                                              Envelope<Message>{std::move(message)}),
-                    context);
+  to.actor->enqueue(caf::mailbox_element_ptr(new Letter<Message>(std::move(message))), context);
 }
 
 template class Actor<NodeMessage>;
@@ -102,8 +107,8 @@ template std::shared_ptr<const Mailbox> spawn(ActorSystem&, std::unique_ptr<Acto
 template std::shared_ptr<const Mailbox> spawn(ActorSystem&, std::unique_ptr<Actor<GraphMessage>>);
 template std::shared_ptr<const Mailbox> spawn(ActorSystem&,
                                               std::unique_ptr<Actor<CoordinatorMessage>>);
-template void send(const Mailbox&, NodeMessage, caf::execution_unit*);
-template void send(const Mailbox&, GraphMessage, caf::execution_unit*);
-template void send(const Mailbox&, CoordinatorMessage, caf::execution_unit*);
+template void send(const Mailbox&, NodeMessage&&, caf::execution_unit*);
+template void send(const Mailbox&, GraphMessage&&, caf::execution_unit*);
+template void send(const Mailbox&, CoordinatorMessage&&, caf::execution_unit*);
 
 } // namespace tickgraph

@@ -37,6 +37,6 @@ std::shared_ptr<const Mailbox> spawn(ActorSystem& system, std::unique_ptr<Actor<
 
 /// With the `WorkerPool::here` of the sender, the receiver runs on this thread; with null, on any.
 template <class Message>
-void send(const Mailbox& to, Message message, caf::execution_unit* context);
+void send(const Mailbox& to, Message&& message, caf::execution_unit* context);
 
 } // namespace tickgraph

@@ -127,7 +127,7 @@ void Cycle::record(Vertex& vertex, const message::Stepped& answer) {
   }
 }
 
-void Cycle::tell(const Vertex& vertex, NodeMessage message) const {
+void Cycle::tell(const Vertex& vertex, NodeMessage&& message) const {
   send(*vertex.node->mailbox, std::move(message), graph_.system->pool->here());
 }
 

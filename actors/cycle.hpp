@@ -28,7 +28,7 @@ private:
   void advance(SteadyTime now);
   void dispatch(Vertex& vertex, SteadyTime now);
   void record(Vertex& vertex, const message::Stepped& answer);
-  void tell(const Vertex& vertex, NodeMessage message) const;
+  void tell(const Vertex& vertex, NodeMessage&& message) const;
 
   Graph& graph_;
   Topology& topology_;

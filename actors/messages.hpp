@@ -120,8 +120,7 @@ struct GraphStopped {
 
 } // namespace message
 
-// One CAF message type for each kind of actor: a variant's jump is faster than CAF's search by
-// type.
+// All that each kind of actor can receive.
 
 using NodeMessage =
     std::variant<message::CycleStart, message::Delta, message::ParentFailed, message::CycleEnd,

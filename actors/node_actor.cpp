@@ -114,7 +114,7 @@ private:
     quit();
   }
 
-  void tell_graph(GraphMessage message) {
+  void tell_graph(GraphMessage&& message) {
     send(*node_->graph->mailbox, std::move(message), system().pool->here());
   }
 

@@ -59,8 +59,13 @@ bool Transaction::push(bool waits) {
     }
     if (write.rows.size() > 0) {
       input.rows += static_cast<std::int64_t>(write.rows.size());
-      input.parts.push_back(
-          {node.id, write.removes ? Edit(edit::Remove{write.rows}) : Edit(edit::Add{write.rows})});
+      Input::Part& part = input.parts.emplace_back();
+      part.table = node.id;
+      if (write.removes) {
+        part.edit.emplace<edit::Remove>().keys = write.rows;
+      } else {
+        part.edit.emplace<edit::Add>().rows = write.rows;
+      }
     }
   }
   const auto if_full = waits ? InputQueue::IfFull::Wait : InputQueue::IfFull::Refuse;
