@@ -5,3 +5,4 @@ executable(
   cpp_args: '-DTICKGRAPH_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [query, boost],
 )
+executable('tickgraph-soak', 'soak.cpp', dependencies: tickgraph_dep)

@@ -181,7 +181,7 @@ private:
     graph.stop();
   }
 
-  Runtime runtime_;
+  Runtime runtime_{{.settings = {.memoize_results = false}}};
   std::optional<Table> data_;
   int graphs_ = 0;
 };
