@@ -32,7 +32,7 @@ template <class Message> struct Letter final : caf::mailbox_element {
 };
 
 /// CAF queues the letters and schedules the actor. The receive loop is ours: an actor gets only one
-/// type of letter, and CAF's matching, replies, timeouts and streams took a fifth of a small cycle.
+/// type of letter, and CAF's matching, replies, timeouts and streams took a third of a small cycle.
 /// It also means that none of CAF's handlers, which print, can ever run.
 template <class Message> class CafActor final : public caf::event_based_actor {
 public:

@@ -51,6 +51,7 @@ public:
   explicit ComputedColumn(BoundFormula formula)
       : ColumnSource(formula.formula().type()), formula_(std::move(formula)) {}
 
+  [[nodiscard]] bool is_computed() const override { return true; }
   [[nodiscard]] Chunk read(Keys keys, Version version) const override {
     return formula_.evaluate(keys, version, {});
   }

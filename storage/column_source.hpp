@@ -23,6 +23,9 @@ public:
 
   [[nodiscard]] Type type() const { return type_; }
 
+  /// Whether reading it runs a formula.
+  [[nodiscard]] virtual bool is_computed() const { return false; }
+
   /// The values of 1 to `block_rows` rows that the table has in that version.
   [[nodiscard]] virtual Chunk read(Keys keys, Version version) const = 0;
   /// A copy of the current values that never changes. It pins blocks and copies no cells.

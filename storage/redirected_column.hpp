@@ -11,6 +11,8 @@ public:
       : ColumnSource(inner->type()), inner_(std::move(inner)),
         redirection_(std::move(redirection)) {}
 
+  [[nodiscard]] bool is_computed() const override { return inner_->is_computed(); }
+
   [[nodiscard]] Chunk read(Keys keys, Version version) const override {
     const Chunk inner_keys = redirection_->read(keys, version);
     return inner_->read(inner_keys.cells<RowKey>(), version);

@@ -40,16 +40,18 @@ TablePtr freeze(const TableData& table) {
   auto frozen = std::make_shared<TableData>(table);
   frozen->growth = Growth::Static;
   frozen->tracked = std::make_shared<TrackedRows>(TrackedRows{table.rows(), {}});
-  if (table.rows().size() > most_copied_rows) {
-    Freezer freezer;
-    std::ranges::transform(table.columns, frozen->columns.begin(), std::ref(freezer));
-    return frozen;
-  }
-  const Array<RowKey> keys = table.rows().keys();
+  const bool copies = table.rows().size() <= most_copied_rows;
+  const Array<RowKey> keys = copies ? table.rows().keys() : Array<RowKey>();
+  Freezer freezer;
   for (ColumnPtr& column : frozen->columns) {
-    column = std::make_shared<CopiedColumn>(
-        table.rows(),
-        keys.empty() ? Chunk::of(column->type(), {}) : column->read(Keys(keys), Version::Current));
+    // A formula runs, and may fail, only when its column is read.
+    if (!copies || (column->is_computed() && !keys.empty())) {
+      column = freezer(column);
+    } else {
+      column = std::make_shared<CopiedColumn>(
+          table.rows(), keys.empty() ? Chunk::of(column->type(), {})
+                                     : column->read(Keys(keys), Version::Current));
+    }
   }
   return frozen;
 }

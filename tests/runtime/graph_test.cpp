@@ -27,6 +27,14 @@ TEST_CASE_FIXTURE(Trades, "a failed first load goes to the caller and leaves not
   CHECK(live().size() == 1);
 }
 
+TEST_CASE_FIXTURE(Trades,
+                  "a view's error appears only when its column is read, however small the table") {
+  tick({"a", 0});
+  const Snapshot snapshot = trades.update_view("R = 6 % Size").sort("Sym").snapshot();
+  CHECK(snapshot.value(0, "Sym") == "a");
+  check_error(ErrorKind::Evaluation, "6 % Size", [&] { (void)snapshot.column("R"); });
+}
+
 TEST_CASE_FIXTURE(Trades, "a quiet table is not visited") {
   const Table quiet = trades.where("Size < 0").sum_by("Sym");
   tick({"a", 1});
