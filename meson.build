@@ -18,12 +18,16 @@ add_project_arguments(
     '-Wshadow=local',
     # g++ 12 raises it inside std::string's operator+.
     '-Wno-restrict',
+    # And this one on every moved std::variant.
+    '-Wno-maybe-uninitialized',
     # Fused multiply-add would make results depend on the processor.
     '-ffp-contract=off',
     '-fno-math-errno',
     '-fno-strict-aliasing',
     '-fno-semantic-interposition',
     '-mpopcnt',
+    '-mtls-dialect=gnu2',
+    '-fno-plt',
   ),
   language: 'cpp',
 )

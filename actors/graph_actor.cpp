@@ -171,7 +171,7 @@ void GraphActor::handle(const message::Stop& stop) {
 void GraphActor::begin_cycle(Instant time, std::optional<SteadyTime> due) {
   in_cycle_ = true;
   time_ = time;
-  cycle_start_ = steady_now();
+  cycle_start_ = WorkerPool::read_clock();
   late_ = due ? cycle_start_ - *due : Duration();
   waiting_.swap(waiting_for_next_);
   topology_.next_step();

@@ -50,15 +50,14 @@ private:
     if (usual_turn_ >= long_turn || rows >= many_rows) {
       system().pool->share();
     }
-    message::Stepped answer{.vertex = turn.vertex, .start = steady_now()};
+    const SteadyTime start = system().tracer ? steady_now() : WorkerPool::recent_time();
+    message::Stepped answer{.vertex = turn.vertex, .start = start};
     try {
       if (late_failure_) {
         throw Error(*late_failure_);
       }
       const MemoryAccount::Use use(node_->account.get());
-      if (Delta delta = operator_->run(step); !delta.empty()) {
-        answer.delta = std::make_shared<const Delta>(std::move(delta));
-      }
+      answer.delta = operator_->run(step);
       answer.wake = operator_->wake();
       answer.needs_cycle_end = operator_->needs_end_cycle();
     } catch (...) {
@@ -75,7 +74,7 @@ private:
       operator_.reset();
     }
     answer.thread = WorkerPool::thread_number();
-    answer.end = steady_now();
+    answer.end = WorkerPool::read_clock();
     usual_turn_ = std::max<Duration>(answer.end - answer.start, usual_turn_ / 2);
     tell_graph(std::move(answer));
   }

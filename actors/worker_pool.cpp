@@ -74,6 +74,7 @@ public:
 
   static thread_local Unit* current;
   WorkerPool& pool;
+  std::optional<SteadyTime> clock_reading;
 
 private:
   Unit* outer_;
@@ -177,6 +178,7 @@ void WorkerPool::work(int number) {
       sleep(lock, std::exchange(helped, false));
       continue;
     }
+    unit.clock_reading.reset();
     // A graph that always has more to do must not keep the others from this thread.
     for (std::size_t turns = 0; unit.has_ready() && turns < messages_per_turn; ++turns) {
       unit.resume(unit.take());
@@ -327,6 +329,13 @@ void WorkerPool::check_may_wait(std::string_view what) {
          "use a queued listener, or hand the work to another thread",
          what);
   }
+}
+
+SteadyTime WorkerPool::read_clock() { return Unit::current->clock_reading.emplace(steady_now()); }
+
+SteadyTime WorkerPool::recent_time() {
+  const std::optional<SteadyTime>& reading = Unit::current->clock_reading;
+  return reading ? *reading : read_clock();
 }
 
 int WorkerPool::thread_number() { return this_thread_number; }

@@ -58,6 +58,10 @@ public:
   static bool is_inside();
   /// Throws `ErrorKind::WouldDeadlock` if it is.
   static void check_may_wait(std::string_view what);
+  /// Reading the clock costs as much as a short turn. So inside the pool's work, `recent_time`
+  /// gives this thread's last `read_clock`, unless the thread has waited or taken other work since.
+  static SteadyTime read_clock();
+  static SteadyTime recent_time();
   /// 1 and up for workers, 0 for the host's threads.
   static int thread_number();
 

@@ -40,7 +40,8 @@ private:
   Reading reading_;
 };
 
-/// Whether it pays to get the column as codes, which it does if its writer kept to a dictionary.
+/// Whether it pays to get the column as codes, which it does if its writer kept to a small
+/// dictionary. Arrow gives the whole of it with every batch.
 bool is_dictionary_coded(const parquet::FileMetaData& metadata, int leaf) {
   const parquet::ColumnDescriptor& column = *metadata.schema()->Column(leaf);
   if (metadata.num_row_groups() == 0 || column.physical_type() != parquet::Type::BYTE_ARRAY ||
@@ -49,6 +50,10 @@ bool is_dictionary_coded(const parquet::FileMetaData& metadata, int leaf) {
   }
   for (int group = 0; group < metadata.num_row_groups(); ++group) {
     const auto chunk = metadata.RowGroup(group)->ColumnChunk(leaf);
+    if (chunk->has_dictionary_page() &&
+        chunk->data_page_offset() - chunk->dictionary_page_offset() > std::int64_t{batch_rows}) {
+      return false;
+    }
     const auto& pages = chunk->encoding_stats();
     if (pages.empty() || std::ranges::any_of(pages, [](const parquet::PageEncodingStats& page) {
           return page.page_type != parquet::PageType::DICTIONARY_PAGE &&

@@ -24,10 +24,11 @@ public:
 
 private:
   Delta step(const Step& step) override {
-    const DeltaPtr between = std::make_shared<Delta>(first_->run(step));
+    const DeltaPtr between = first_->run(step);
     Step next = step;
     next.parents = {&between, 1};
-    return second_->run(next);
+    const DeltaPtr delta = between ? second_->run(next) : nullptr;
+    return delta ? *delta : Delta();
   }
 
   OperatorPtr first_;
@@ -36,20 +37,27 @@ private:
 
 } // namespace
 
-Delta Operator::run(const Step& step) {
-  Delta delta = this->step(step);
-  if (delta.modified.empty() || delta.modified_columns.empty()) {
-    delta.modified = {};
-    delta.modified_columns = {};
+DeltaPtr Operator::run(const Step& step) {
+  Delta own = this->step(step);
+  if (own.modified.empty() != own.modified_columns.empty()) {
+    own.modified = {};
+    own.modified_columns = {};
   }
+  const bool shares = std::exchange(shares_delta_, false);
+  const Delta& delta = shares ? *step.parents[0] : own;
   if (own_rows_ && table_->growth == Growth::Blink) {
     own_rows_->blinked = delta.removed;
   }
   if (!stored_.empty()) {
-    vacate(delta.removed);
-    emptied_blocks_ = emptied_blocks(std::exchange(vacated_, {}), table_->rows());
+    emptied_blocks_ =
+        vacated_.empty()
+            ? emptied_blocks(delta.removed, table_->rows())
+            : emptied_blocks(std::exchange(vacated_, {}).unite(delta.removed), table_->rows());
   }
-  return delta;
+  if (delta.empty()) {
+    return nullptr;
+  }
+  return shares ? step.parents[0] : std::make_shared<const Delta>(std::move(own));
 }
 
 const TablePtr& Operator::load(std::span<const TablePtr> parents, std::int64_t step, Instant time) {

@@ -85,8 +85,8 @@ public:
 
   [[nodiscard]] const TablePtr& table() const { return table_; }
 
-  /// Updates the table and returns what changed.
-  Delta run(const Step& step);
+  /// Updates the table and returns what changed, or null if nothing did.
+  DeltaPtr run(const Step& step);
   /// Runs the first load, ends that cycle, and returns the table.
   const TablePtr& load(std::span<const TablePtr> parents, std::int64_t step, Instant time);
 
@@ -103,6 +103,11 @@ protected:
   explicit Operator(EnvironmentPtr environment) : environment_(std::move(environment)) {}
 
   virtual Delta step(const Step& step) = 0;
+  /// What `step` returns if its delta is exactly that of its first parent, which is then shared.
+  Delta same_as_parent() {
+    shares_delta_ = true;
+    return {};
+  }
 
   [[nodiscard]] const EnvironmentPtr& environment() const { return environment_; }
   [[nodiscard]] const Settings& settings() const { return environment_->settings; }
@@ -128,6 +133,7 @@ protected:
 private:
   EnvironmentPtr environment_;
   TablePtr table_;
+  bool shares_delta_ = false;
   Reuse reuse_ = Reuse::Always;
   std::shared_ptr<TrackedRows> own_rows_;
   std::vector<std::shared_ptr<ArrayColumn>> stored_;

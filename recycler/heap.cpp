@@ -37,6 +37,9 @@ namespace {
 
 using Ledger = MemoryAccount::Ledger;
 
+/// Counting the scratch of a few rows would cost more than computing on it.
+constexpr std::size_t most_uncharged_bytes = 128;
+
 thread_local const MemoryAccount* current_account = nullptr;
 
 /// Lies just before the memory that `heap::allocate` returns.
@@ -123,7 +126,8 @@ MemoryAccount::Use::Use(const MemoryAccount* account)
 MemoryAccount::Use::~Use() { current_account = outer_; }
 
 void* heap::allocate(std::size_t bytes) {
-  Ledger* ledger = current_account != nullptr ? current_account->ledger() : nullptr;
+  const MemoryAccount* account = bytes > most_uncharged_bytes ? current_account : nullptr;
+  Ledger* ledger = account != nullptr ? account->ledger() : nullptr;
   if (ledger != nullptr) {
     ledger->charge(charge_for(bytes));
   }

@@ -5,23 +5,28 @@
 namespace tickgraph {
 namespace {
 
-const ColumnSource& readable_column(const RowsData& data, std::size_t index) {
+void check_readable(const RowsData& data) {
   if (data.calls && *data.calls != data.call) {
     fail(ErrorKind::InvalidArgument, "the rows of an update can be read only during the listener's "
                                      "call; keep their batch() instead");
   }
-  return *data.table->columns[index];
 }
 
-Column read_column(const RowsData& data, std::size_t index) {
+std::vector<Column> read_columns(const RowsData& data, std::size_t first, std::size_t count) {
+  check_readable(data);
   const Settings& settings = data.environment->settings;
   const bool parallel =
       settings.enable_parallel_snapshot &&
       data.rows.size() >= static_cast<std::size_t>(settings.minimum_parallel_snapshot_rows);
-  const Field& field = data.table->schema[index];
-  return {field.name, field.type,
-          read_all(readable_column(data, index), data.rows, data.version,
-                   *data.environment->executor, parallel)};
+  std::vector<Column> columns;
+  columns.reserve(count);
+  for (std::vector<Chunk>& chunks :
+       read_all(std::span(data.table->columns).subspan(first, count), data.rows, data.version,
+                *data.environment->executor, parallel)) {
+    const Field& field = data.table->schema[first + columns.size()];
+    columns.emplace_back(field.name, field.type, std::move(chunks));
+  }
+  return columns;
 }
 
 } // namespace
@@ -43,20 +48,14 @@ std::vector<RowKey> Rows::keys() const {
 }
 
 Column Rows::column(std::string_view name) const {
-  return read_column(*data_, schema().index_of(name));
+  return std::move(read_columns(*data_, schema().index_of(name), 1)[0]);
 }
 
-Batch Rows::batch() const {
-  std::vector<Column> columns;
-  columns.reserve(schema().size());
-  for (std::size_t index = 0; index < schema().size(); ++index) {
-    columns.push_back(read_column(*data_, index));
-  }
-  return Batch(std::move(columns));
-}
+Batch Rows::batch() const { return Batch(read_columns(*data_, 0, schema().size())); }
 
 Value Rows::value(std::size_t position, std::string_view column) const {
-  const ColumnSource& source = readable_column(*data_, schema().index_of(column));
+  check_readable(*data_);
+  const ColumnSource& source = *data_->table->columns[schema().index_of(column)];
   if (position >= size()) {
     fail(ErrorKind::InvalidArgument, "there is no row at position {} of {} rows", position, size());
   }

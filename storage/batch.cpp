@@ -40,18 +40,23 @@ Column intern_texts(std::string name, std::span<const std::string_view> texts) {
 
 } // namespace
 
-Column::Column(std::string name, Type type, const std::vector<Chunk>& chunks)
-    : name_(std::move(name)), type_(type) {
-  chunks_.reserve(chunks.size());
-  for (const Chunk& chunk : chunks) {
+Column::Column(std::string name, Type type, std::vector<Chunk> chunks)
+    : name_(std::move(name)), type_(type), chunks_(std::move(chunks)) {
+  bool needs_cutting = false;
+  for (const Chunk& chunk : chunks_) {
     if (chunk.type() != type) {
       fail(ErrorKind::TypeMismatch, "column '{}' is {} but has a chunk of {}", name_, type.name(),
            chunk.type().name());
     }
-    for (std::size_t first = 0; first < chunk.size(); first += block_rows) {
-      chunks_.push_back(chunk.slice(first, std::min(block_rows, chunk.size() - first)));
-    }
+    needs_cutting = needs_cutting || chunk.size() == 0 || chunk.size() > block_rows;
     size_ += chunk.size();
+  }
+  if (needs_cutting) {
+    for (const Chunk& chunk : std::exchange(chunks_, {})) {
+      for (std::size_t first = 0; first < chunk.size(); first += block_rows) {
+        chunks_.push_back(chunk.slice(first, std::min(block_rows, chunk.size() - first)));
+      }
+    }
   }
 }
 
@@ -117,11 +122,12 @@ Column Column::slice(std::size_t first, std::size_t count) const {
   return part;
 }
 
-Batch::Batch(std::vector<Column> columns) : columns_(std::move(columns)) {
-  for (const Column& column : columns_) {
+Batch::Batch(std::vector<Column> given)
+    : columns_(std::make_shared<std::vector<Column>>(std::move(given))) {
+  for (const Column& column : columns()) {
     if (column.size() != size()) {
       fail(ErrorKind::InvalidArgument, "column '{}' has {} rows but '{}' has {}", column.name(),
-           column.size(), columns_[0].name(), size());
+           column.size(), columns()[0].name(), size());
     }
   }
 }
@@ -134,36 +140,43 @@ Batch::Batch(const Schema& schema, const std::vector<Row>& rows) {
     }
   }
   std::vector<Value> values(rows.size());
-  columns_.reserve(schema.size());
+  std::vector<Column> made;
+  made.reserve(schema.size());
   for (const Field& field : schema) {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       try {
-        values[row] = rows[row][columns_.size()].to(field.type);
+        values[row] = rows[row][made.size()].to(field.type);
       } catch (const Error& error) {
         throw with_context(fmt::format("row {}, column '{}'", row + 1, field.name), error);
       }
     }
-    columns_.push_back(Column::of(field.name, field.type, values));
+    made.push_back(Column::of(field.name, field.type, values));
   }
+  *this = Batch(std::move(made));
+}
+
+const std::vector<Column>& Batch::columns() const {
+  static const std::vector<Column> none;
+  return columns_ ? *columns_ : none;
 }
 
 Schema Batch::schema() const {
   std::vector<Field> fields;
-  fields.reserve(columns_.size());
-  for (const Column& column : columns_) {
+  fields.reserve(columns().size());
+  for (const Column& column : columns()) {
     fields.push_back({column.name(), column.type()});
   }
   return fields;
 }
 
 const Column& Batch::column(std::string_view name) const {
-  const auto found = std::ranges::find(columns_, name, &Column::name);
-  return found != columns_.end() ? *found : columns_[schema().index_of(name)];
+  const auto found = std::ranges::find(columns(), name, &Column::name);
+  return found != columns().end() ? *found : columns()[schema().index_of(name)];
 }
 
 std::vector<Row> Batch::rows() const {
   std::vector<Row> rows(size());
-  for (const Column& column : columns_) {
+  for (const Column& column : columns()) {
     auto row = rows.begin();
     for (Value& value : column.values()) {
       (row++)->push_back(std::move(value));
@@ -173,12 +186,12 @@ std::vector<Row> Batch::rows() const {
 }
 
 Batch Batch::slice(std::size_t first, std::size_t count) const {
-  Batch part;
-  part.columns_.reserve(columns_.size());
-  for (const Column& column : columns_) {
-    part.columns_.push_back(column.slice(first, count));
+  std::vector<Column> parts;
+  parts.reserve(columns().size());
+  for (const Column& column : columns()) {
+    parts.push_back(column.slice(first, count));
   }
-  return part;
+  return Batch(std::move(parts));
 }
 
 } // namespace tickgraph

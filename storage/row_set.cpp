@@ -167,6 +167,9 @@ RowSet RowSet::intersect(const RowSet& other) const {
   if (root_ == other.root_) {
     return *this;
   }
+  if (empty() || other.empty()) {
+    return {};
+  }
   RowSetBuilder common;
   for (Cursor left = cursor(), right = other.cursor(); left.valid() && right.valid();) {
     std::uint64_t passed = std::max(left.word(), right.word());
@@ -293,7 +296,7 @@ void RowSetBuilder::push(Span span) {
     leaf_ = new Node;
   }
   if (leaf_->spans.size() == leaf_->spans.capacity()) {
-    leaf_->spans.reserve(leaf_->spans.empty() && full_leaves_.empty() ? 4 : row_tree::fanout);
+    leaf_->spans.reserve(full_leaves_.empty() && leaf_->spans.size() < 16 ? 16 : row_tree::fanout);
   }
   leaf_->spans.push_back(span);
   leaf_->count += span.count();

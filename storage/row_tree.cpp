@@ -35,7 +35,7 @@ Node& own(NodePtr& node) {
 }
 
 /// Joins the span at `index` with the one before it, if both are runs and they touch.
-void fuse_runs(Array<Span>& spans, std::size_t index) {
+void fuse_runs(Spans& spans, std::size_t index) {
   if (index == 0 || index >= spans.size()) {
     return;
   }
@@ -47,7 +47,7 @@ void fuse_runs(Array<Span>& spans, std::size_t index) {
 }
 
 void apply_to_leaf(Node& leaf, Span keys, Change change) {
-  Array<Span>& spans = leaf.spans;
+  Spans& spans = leaf.spans;
   Span* found = first_ending_after(spans.data(), spans.size(), keys.word(), &Span::end);
   const auto first = spans.begin() + (found - spans.data());
   auto last = first;
@@ -75,6 +75,10 @@ void apply_to_leaf(Node& leaf, Span keys, Change change) {
     add_piece({keys.end(), last[-1].end(), all_bits});
   }
 
+  if (count == 1 && last - first == 1 && bits != all_bits) [[likely]] {
+    *first = pieces[0];
+    return;
+  }
   const std::size_t replaced = std::min(count, static_cast<std::size_t>(last - first));
   const auto rest = spans.erase(std::copy_n(pieces.begin(), replaced, first), last);
   spans.insert(rest, pieces.data() + replaced, pieces.data() + count);
@@ -84,8 +88,8 @@ void apply_to_leaf(Node& leaf, Span keys, Change change) {
   }
 }
 
-template <class Item>
-void move_items(Array<Item>& from, std::size_t first, std::size_t last, Array<Item>& to) {
+template <class Items>
+void move_items(Items& from, std::size_t first, std::size_t last, Items& to) {
   if (!from.empty()) {
     to.insert(to.end(), std::make_move_iterator(from.data() + first),
               std::make_move_iterator(from.data() + last));
@@ -165,24 +169,23 @@ void apply_below(NodePtr& pointer, Cursor& keys, std::uint64_t limit, Change cha
 Child::Child(NodePtr child) : end(child->end()), count(child->count), node(std::move(child)) {}
 
 void intrusive_ptr_release(Node* node) {
-  if (node->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+  if (node->references.load(std::memory_order_acquire) == 1 ||
+      node->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
     delete node;
   }
 }
 
 void Cursor::search() {
-  if (at_ + 1 != leaf_end_ && at_[1].end() > passed_) {
-    ++at_;
-  } else if (leaf_end_[-1].end() > passed_) {
+  if (leaf_end_[-1].end() > passed_) {
     at_ = first_ending_after(at_, static_cast<std::size_t>(leaf_end_ - at_), passed_, &Span::end);
   } else {
-    descend();
+    leave_leaf();
   }
 }
 
 void Cursor::descend() {
   const Node* node = root_;
-  if (node == nullptr || node->end() <= passed_) {
+  if (node->end() <= passed_) {
     at_ = nullptr;
     return;
   }

@@ -5,6 +5,7 @@
 
 #include <tickgraph/rows.hpp>
 
+#include <boost/container/small_vector.hpp>
 #include <boost/intrusive_ptr.hpp>
 
 #include <atomic>
@@ -47,6 +48,9 @@ private:
   std::uint64_t payload_;
 };
 
+/// A range needs at most three, so most deltas are one allocation.
+using Spans = boost::container::small_vector<Span, 3, HeapAllocator<Span>>;
+
 struct Node;
 using NodePtr = boost::intrusive_ptr<Node>;
 
@@ -62,7 +66,7 @@ struct Child {
 struct Node {
   std::atomic<std::uint32_t> references = 0;
   std::size_t count = 0;
-  Array<Span> spans;
+  Spans spans;
   Array<Child> children;
 
   [[nodiscard]] bool is_leaf() const { return children.empty(); }
@@ -80,7 +84,15 @@ void intrusive_ptr_release(Node* node);
 /// Walks a tree's spans forwards. The tree must not change meanwhile.
 class Cursor {
 public:
-  explicit Cursor(const Node* root) : root_(root) { descend(); }
+  explicit Cursor(const Node* root) : root_(root) {
+    if (root != nullptr) {
+      while (!root->is_leaf()) {
+        root = root->children.front().node.get();
+      }
+      at_ = root->spans.data();
+      leaf_end_ = at_ + root->spans.size();
+    }
+  }
 
   [[nodiscard]] bool valid() const { return at_ != nullptr; }
   /// The first word not yet passed that has a key.
@@ -91,7 +103,7 @@ public:
   void next() {
     passed_ = at_->end();
     if (++at_ == leaf_end_) {
-      descend();
+      leave_leaf();
     }
   }
 
@@ -99,13 +111,24 @@ public:
   void seek(std::uint64_t word) {
     if (valid() && word > passed_) {
       passed_ = word;
-      if (at_->end() <= word) {
+      if (at_->end() > word) {
+        return;
+      }
+      if (++at_ == leaf_end_) {
+        leave_leaf();
+      } else if (at_->end() <= word) {
         search();
       }
     }
   }
 
 private:
+  void leave_leaf() {
+    at_ = nullptr;
+    if (!root_->is_leaf()) {
+      descend();
+    }
+  }
   void search();
   void descend();
 

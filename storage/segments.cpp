@@ -17,21 +17,26 @@ RowSet Segments::operator[](std::size_t index) const {
                     : rows_.slice(index * segment_rows_ - lead_, segment_rows_);
 }
 
-std::vector<Chunk> read_all(const ColumnSource& column, const RowSet& rows, Version version,
-                            Executor& executor, bool parallel) {
-  const auto read_into = [&](std::vector<Chunk>& chunks, const RowSet& part) {
-    for_each_run(part, [&](Keys keys) { chunks.push_back(column.read(keys, version)); });
-  };
-  std::vector<Chunk> chunks;
+std::vector<std::vector<Chunk>> read_all(std::span<const ColumnPtr> columns, const RowSet& rows,
+                                         Version version, Executor& executor, bool parallel) {
+  std::vector<std::vector<Chunk>> chunks(columns.size());
   if (!parallel) {
-    read_into(chunks, rows);
+    for_each_run(rows, [&](Keys keys) {
+      for (std::size_t column = 0; column < columns.size(); ++column) {
+        chunks[column].push_back(columns[column]->read(keys, version));
+      }
+    });
     return chunks;
   }
   const Segments segments(rows);
-  std::vector<std::vector<Chunk>> parts(segments.size());
-  executor.run(parts.size(), [&](std::size_t index) { read_into(parts[index], segments[index]); });
-  for (std::vector<Chunk>& part : parts) {
-    std::ranges::move(part, std::back_inserter(chunks));
+  std::vector<std::vector<std::vector<Chunk>>> parts(segments.size());
+  executor.run(parts.size(), [&](std::size_t index) {
+    parts[index] = read_all(columns, segments[index], version, executor, false);
+  });
+  for (auto& part : parts) {
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      std::ranges::move(part[column], std::back_inserter(chunks[column]));
+    }
   }
   return chunks;
 }

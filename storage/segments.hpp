@@ -23,8 +23,8 @@ private:
   std::size_t lead_ = 0;
 };
 
-/// The values of `rows`, in order, read by several threads if `parallel`.
-std::vector<Chunk> read_all(const ColumnSource& column, const RowSet& rows, Version version,
-                            Executor& executor, bool parallel);
+/// For each column, the values of `rows` in order, read by several threads if `parallel`.
+std::vector<std::vector<Chunk>> read_all(std::span<const ColumnPtr> columns, const RowSet& rows,
+                                         Version version, Executor& executor, bool parallel);
 
 } // namespace tickgraph

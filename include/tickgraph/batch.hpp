@@ -13,7 +13,7 @@ namespace tickgraph {
 class Column {
 public:
   /// Shares the chunks, which must have `type`; one longer than `block_rows` is sliced.
-  Column(std::string name, Type type, const std::vector<Chunk>& chunks);
+  Column(std::string name, Type type, std::vector<Chunk> chunks);
   /// Converts the values to `type`, as `Value::to` does. This is the form that takes nulls.
   static Column of(std::string name, Type type, const std::vector<Value>& values);
 
@@ -45,18 +45,18 @@ private:
   std::vector<Chunk> chunks_;
 };
 
-/// Columns of equal length: the form in which rows enter and leave the engine.
+/// Columns of equal length: the form in which rows enter and leave the engine. Copies are cheap.
 class Batch {
 public:
   Batch() = default;
   /// Throws `ErrorKind::InvalidArgument` if the lengths differ.
-  explicit Batch(std::vector<Column> columns);
+  explicit Batch(std::vector<Column> given);
   /// Converts each value to its column's type. An error names the row and the column.
   Batch(const Schema& schema, const std::vector<Row>& rows);
 
-  [[nodiscard]] std::size_t size() const { return columns_.empty() ? 0 : columns_[0].size(); }
+  [[nodiscard]] std::size_t size() const { return columns().empty() ? 0 : columns()[0].size(); }
   [[nodiscard]] Schema schema() const;
-  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] const std::vector<Column>& columns() const;
   /// Throws `ErrorKind::UnknownName`.
   [[nodiscard]] const Column& column(std::string_view name) const;
   [[nodiscard]] std::vector<Row> rows() const;
@@ -64,7 +64,7 @@ public:
   [[nodiscard]] Batch slice(std::size_t first, std::size_t count) const;
 
 private:
-  std::vector<Column> columns_;
+  std::shared_ptr<const std::vector<Column>> columns_;
 };
 
 /// Rows that arrive a batch at a time, as from a file. Called by one thread at a time.

@@ -88,8 +88,7 @@ private:
       return static_cast<double>(statistic_ == Statistic::Variance ? total.variance()
                                                                    : std::sqrt(total.variance()));
     } else {
-      return statistic_ == Statistic::Sum ? total.value()
-                                          : total.value() / static_cast<double>(total.count);
+      return total.divided_by(statistic_ == Statistic::Sum ? 1 : static_cast<double>(total.count));
     }
   }
 
@@ -150,7 +149,7 @@ public:
   [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
     Chunk chunk = Totalling<Total>::results(groups);
     for (std::size_t index = 0; averages_ && index < groups.size(); ++index) {
-      chunk.mutable_cells<double>()[index] /= weight_totals_[groups[index]].value();
+      chunk.mutable_cells<double>()[index] /= weight_totals_[groups[index]].divided_by(1);
     }
     return chunk;
   }

@@ -60,20 +60,21 @@ template <class Number> Number ExactTotal::sum() const {
   return total;
 }
 
-double ExactTotal::value() const {
+double ExactTotal::divided_by(double divisor) const {
   if (!rare_) [[likely]] {
     if (const auto total = sum<double>(); std::isfinite(total)) {
-      return total;
+      return total / divisor;
     }
-    return static_cast<double>(sum<Quad>());
+    return static_cast<double>(sum<Quad>() / divisor);
   }
   if (rare_->nans > 0 || (rare_->positive_infinities > 0 && rare_->negative_infinities > 0)) {
     return std::numeric_limits<double>::quiet_NaN();
   }
   if (rare_->positive_infinities > 0 || rare_->negative_infinities > 0) {
-    return std::numeric_limits<double>::infinity() * (rare_->positive_infinities > 0 ? 1 : -1);
+    return std::numeric_limits<double>::infinity() * (rare_->positive_infinities > 0 ? 1 : -1) /
+           divisor;
   }
-  return static_cast<double>(sum<Quad>());
+  return static_cast<double>(sum<Quad>() / divisor);
 }
 
 Quad ExactTotal::precise_value() const { return sum<Quad>(); }

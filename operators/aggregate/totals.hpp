@@ -34,7 +34,9 @@ public:
     return wraps_ == 0 && sum_ == static_cast<std::int64_t>(sum_);
   }
   [[nodiscard]] std::int64_t as_long() const { return static_cast<std::int64_t>(sum_); }
-  [[nodiscard]] double value() const { return static_cast<double>(sum_); }
+  [[nodiscard]] double divided_by(double divisor) const {
+    return static_cast<double>(sum_) / divisor;
+  }
 
   std::int64_t count = 0;
 
@@ -47,20 +49,33 @@ private:
 class CompensatedTotal {
 public:
   void add(double term, int /*sign*/) {
+    ++count;
+    if (!(std::abs(term) < huge)) [[unlikely]] {
+      scaled_huge_terms_ += term / scale;
+      return;
+    }
     const double sum = sum_ + term;
     const double absorbed = sum - sum_;
     error_ += (sum_ - (sum - absorbed)) + (term - absorbed);
     sum_ = sum;
-    ++count;
   }
 
-  [[nodiscard]] double value() const { return std::isfinite(sum_) ? sum_ + error_ : sum_; }
+  [[nodiscard]] double divided_by(double divisor) const {
+    return scaled_huge_terms_ == 0
+               ? (sum_ + error_) / divisor
+               : (scaled_huge_terms_ + (sum_ + error_) / scale) / divisor * scale;
+  }
 
   std::int64_t count = 0;
 
 private:
+  // Terms this large are summed apart and scaled down, so that no partial sum can overflow.
+  static constexpr double huge = 0x1p960;
+  static constexpr double scale = 0x1p64;
+
   double sum_ = 0;
   double error_ = 0;
+  double scaled_huge_terms_ = 0;
 };
 
 /// A finite number as `digits * 2^exponent`.
@@ -107,7 +122,7 @@ public:
     }
   }
 
-  [[nodiscard]] double value() const;
+  [[nodiscard]] double divided_by(double divisor) const;
   [[nodiscard]] Quad precise_value() const;
 
   std::int64_t count = 0;

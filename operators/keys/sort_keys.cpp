@@ -85,9 +85,10 @@ KeyWords SortKeys::encode(const RowSet& rows, Version version, Executor& executo
   const bool large = rows.size() >= parallel_rows;
   std::size_t word = 0;
   for (const SortColumn& column : columns_) {
-    const ColumnSource& source = *table_->columns[column.index];
-    const Type type = source.type();
-    const std::vector<Chunk> chunks = read_all(source, rows, version, executor, large);
+    const ColumnPtr& source = table_->columns[column.index];
+    const Type type = source->type();
+    const std::vector<Chunk> chunks =
+        std::move(read_all({&source, 1}, rows, version, executor, large)[0]);
     std::vector<std::size_t> starts(chunks.size());
     std::transform_exclusive_scan(chunks.begin(), chunks.end(), starts.begin(), std::size_t{0},
                                   std::plus(), std::mem_fn(&Chunk::size));
@@ -149,9 +150,10 @@ bool SortKeys::less_after_first_word(const KeyWords& a, std::size_t a_index, con
   return false;
 }
 
-/// Words that order these strings among themselves: each distinct one is compared, not each row.
-Buffer SortKeys::ranks_of(const std::uint64_t* codes, std::size_t size, bool descending,
-                          Executor& executor) const {
+/// Ranks these strings among themselves: each distinct one is compared, not each row. Strings that
+/// follow each other share a word while it has room, which saves a round of sorting.
+void SortKeys::add_ranks(Ranks& ranks, const std::uint64_t* codes, std::size_t size,
+                         bool descending, Executor& executor) const {
   // An array over all codes would make a small batch cost by the table.
   const bool by_array = strings_->size() <= 8 * size;
   Array<std::uint32_t> rank_array(by_array ? strings_->size() + 1 : 0);
@@ -180,25 +182,42 @@ Buffer SortKeys::ranks_of(const std::uint64_t* codes, std::size_t size, bool des
     rank_of(distinct[order[rank]]) =
         static_cast<std::uint32_t>(descending ? order.size() - rank : rank);
   }
-  Buffer ranks(size * sizeof(std::uint64_t));
-  std::transform(codes, codes + size, ranks.data<std::uint64_t>(), rank_of);
-  return ranks;
+  const std::size_t bits = std::bit_width(order.size());
+  const std::uint64_t* const before = ranks.used_bits > 0 && ranks.used_bits + bits <= 64
+                                          ? ranks.words.back().data<std::uint64_t>()
+                                          : nullptr;
+  if (before == nullptr) {
+    ranks.words.emplace_back(size * sizeof(std::uint64_t));
+    ranks.used_bits = 0;
+  }
+  ranks.used_bits += bits;
+  auto* const words = ranks.words.back().data<std::uint64_t>();
+  executor.run_if(by_array, divide_up(size, parallel_rows), [&](std::size_t part) {
+    for (std::size_t row = part * parallel_rows; row < std::min(size, (part + 1) * parallel_rows);
+         ++row) {
+      words[row] = (before != nullptr ? before[row] << bits : 0) | rank_of(codes[row]);
+    }
+  });
 }
 
 Array<std::uint32_t> SortKeys::order(const KeyWords& keys, Executor& executor) const {
   if (keys.size() <= 1) {
     return Array<std::uint32_t>(keys.size());
   }
-  std::vector<Buffer> ranks;
+  Ranks ranks;
   std::vector<const std::uint64_t*> arrays;
   // Rows are encoded in key order, so the index settles ties in place of the last word.
   for (std::size_t word = 0; word + 1 < words(); ++word) {
-    if (kinds_[word] == Kind::Number) {
+    if (kinds_[word + 1] == Kind::Number) {
       arrays.push_back(keys[word]);
-    } else {
-      ranks.push_back(
-          ranks_of(keys[word], keys.size(), kinds_[word] == Kind::DescendingCode, executor));
-      arrays.back() = ranks.back().data<std::uint64_t>();
+      ranks.used_bits = 0;
+      continue;
+    }
+    ++word; // A string's rank stands for its prefix too.
+    add_ranks(ranks, keys[word], keys.size(), kinds_[word] == Kind::DescendingCode, executor);
+    if (const auto* ranked = ranks.words.back().data<std::uint64_t>();
+        arrays.empty() || arrays.back() != ranked) {
+      arrays.push_back(ranked);
     }
   }
   return sorted_order(arrays, keys.size(), executor);

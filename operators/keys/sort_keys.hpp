@@ -67,13 +67,19 @@ public:
 private:
   enum class Kind : std::uint8_t { Number, Code, DescendingCode };
 
+  struct Ranks {
+    std::vector<Buffer> words;
+    /// Of the last word, if the next string may share it.
+    std::size_t used_bits = 0;
+  };
+
   [[nodiscard]] bool less_after_first_word(const KeyWords& a, std::size_t a_index,
                                            const KeyWords& b, std::size_t b_index) const;
   [[nodiscard]] bool code_less(std::uint64_t a, std::uint64_t b) const;
   void encode_strings(const Chunk& values, std::uint64_t flip, std::uint64_t* prefixes,
                       std::uint64_t* codes);
-  [[nodiscard]] Buffer ranks_of(const std::uint64_t* codes, std::size_t size, bool descending,
-                                Executor& executor) const;
+  void add_ranks(Ranks& ranks, const std::uint64_t* codes, std::size_t size, bool descending,
+                 Executor& executor) const;
 
   TablePtr table_;
   std::vector<SortColumn> columns_;

@@ -122,8 +122,11 @@ Delta Projection::step(const Step& step) {
     }
     compute(stored, in.added, added_cells, moment);
   }
+  if (in.modified.empty()) {
+    return same_as_parent();
+  }
   Delta out{in.removed, in.shifts, in.added, in.modified};
-  for (std::size_t column = 0; !in.modified.empty() && column < output_inputs_.size(); ++column) {
+  for (std::size_t column = 0; column < output_inputs_.size(); ++column) {
     if (in.modified_columns.has_any(output_inputs_[column])) {
       out.modified_columns.add(column);
     }

@@ -142,4 +142,16 @@ TEST_CASE("floating results have the same bits for any number of threads") {
   CHECK(results(5) == alone);
 }
 
+TEST_CASE_FIXTURE(ManualGraph, "a partial sum that overflows does not spoil the result") {
+  const Schema schema = {{"Id", Type::Int}, {"X", Type::Double}};
+  const Batch rows(schema, {{1, 0x1p1023}, {2, 0x1p1023}, {3, 0x1p1023}, {4, -0x1p1023}});
+  const InputTable keyed = graph.input_table(schema, "Id");
+  keyed.add(rows);
+  graph.step();
+  for (const Table& table : {runtime.new_table(rows), keyed.table()}) {
+    CHECK(table.avg_by().snapshot().value(0, "X") == 0x1p1022);
+    CHECK(table.tail(3).sum_by().snapshot().value(0, "X") == 0x1p1023);
+  }
+}
+
 } // namespace tickgraph::harness
