@@ -49,15 +49,31 @@ DeltaPtr Operator::run(const Step& step) {
     own_rows_->blinked = delta.removed;
   }
   if (!stored_.empty()) {
-    emptied_blocks_ =
-        vacated_.empty()
-            ? emptied_blocks(delta.removed, table_->rows())
-            : emptied_blocks(std::exchange(vacated_, {}).unite(delta.removed), table_->rows());
+    find_thin_blocks(delta.removed);
   }
   if (delta.empty()) {
     return nullptr;
   }
   return shares ? step.parents[0] : std::make_shared<const Delta>(std::move(own));
+}
+
+void Operator::find_thin_blocks(const RowSet& removed) {
+  list_blocks(removed, suspect_blocks_);
+  list_blocks(std::exchange(vacated_, {}), suspect_blocks_);
+  for (const auto& column : stored_) {
+    column->take_new_blocks(suspect_blocks_);
+  }
+  // The last block is where rows are appended, so it waits until it is no longer the last.
+  const RowSet& live = table_->rows();
+  const std::uint64_t last = live.empty() ? all_bits : block_of(live.last());
+  const bool waits = std::erase(suspect_blocks_, last) > 0;
+  if (!suspect_blocks_.empty()) {
+    std::ranges::sort(suspect_blocks_);
+    suspect_blocks_.erase(std::unique(suspect_blocks_.begin(), suspect_blocks_.end()),
+                          suspect_blocks_.end());
+    thin_blocks_ = thin_blocks(suspect_blocks_, live);
+  }
+  suspect_blocks_.assign(waits ? 1 : 0, last);
 }
 
 const TablePtr& Operator::load(std::span<const TablePtr> parents, std::int64_t step, Instant time) {
@@ -71,14 +87,14 @@ const TablePtr& Operator::load(std::span<const TablePtr> parents, std::int64_t s
 }
 
 bool Operator::needs_end_cycle() const {
-  return !emptied_blocks_.empty() || std::ranges::any_of(stored_, &ArrayColumn::needs_end_cycle);
+  return !thin_blocks_.empty() || std::ranges::any_of(stored_, &ArrayColumn::needs_end_cycle);
 }
 
 void Operator::end_cycle() {
   for (const auto& column : stored_) {
-    column->end_cycle(emptied_blocks_);
+    column->end_cycle(thin_blocks_);
   }
-  emptied_blocks_.clear();
+  thin_blocks_.clear();
 }
 
 void Operator::define(TableData table) {

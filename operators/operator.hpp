@@ -95,7 +95,7 @@ public:
   /// Its last call, when it or a parent has failed.
   virtual void on_failure(const Error& /*error*/) noexcept {}
 
-  /// Whether it holds previous values or dead blocks, which `end_cycle` gives back.
+  /// Whether it holds previous values or thin blocks, which `end_cycle` gives back.
   [[nodiscard]] virtual bool needs_end_cycle() const;
   virtual void end_cycle();
 
@@ -131,6 +131,8 @@ protected:
   Cells move_stored(const Delta& delta);
 
 private:
+  void find_thin_blocks(const RowSet& removed);
+
   EnvironmentPtr environment_;
   TablePtr table_;
   bool shares_delta_ = false;
@@ -138,7 +140,9 @@ private:
   std::shared_ptr<TrackedRows> own_rows_;
   std::vector<std::shared_ptr<ArrayColumn>> stored_;
   RowSet vacated_;
-  std::vector<std::uint64_t> emptied_blocks_;
+  /// Blocks that lost rows or are new, and so may be thin.
+  std::vector<std::uint64_t> suspect_blocks_;
+  std::vector<ThinBlock> thin_blocks_;
 };
 
 using OperatorPtr = std::unique_ptr<Operator>;

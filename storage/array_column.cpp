@@ -29,6 +29,15 @@ Element element_of(Type type) {
   }
 }
 
+Buffer blank_cells(Type type) {
+  Buffer cells(block_rows * type.width());
+  if (type.is_coded()) {
+    // Recoding reads every cell, written or not.
+    std::fill_n(cells.data<std::uint32_t>(), block_rows, 0);
+  }
+  return cells;
+}
+
 void unshare(Buffer& buffer) {
   if (buffer.is_shared()) {
     Buffer own(buffer.size());
@@ -135,13 +144,11 @@ template <class T> void ArrayColumn::scatter(Keys keys, const Chunk& values, Cel
 Block& ArrayColumn::writable_block(std::uint64_t number, Cells cells) {
   Block* block = blocks_.find(number);
   if (block == nullptr) {
-    block = &blocks_.add(number, {.cells = Buffer(block_rows * type().width()),
-                                  .dictionary = dictionary_.current()});
-    if (type().is_coded()) {
-      // Recoding reads every cell, written or not.
-      std::fill_n(block->cells.data<std::uint32_t>(), block_rows, 0);
-    }
+    block =
+        &blocks_.add(number, {.cells = blank_cells(type()), .dictionary = dictionary_.current()});
+    new_blocks_.push_back(number);
   }
+  unpack(*block, number);
   if (block->dictionary != dictionary_.current()) {
     recode(*block);
   }
@@ -161,6 +168,39 @@ std::uint64_t* ArrayColumn::writable_validity(Block& block, bool needed) {
     has_nulls_ = true;
   }
   return block.validity.data<std::uint64_t>();
+}
+
+void ArrayColumn::pack(Block& block, const Buffer& offsets) {
+  Buffer cells(offsets.size() / sizeof(std::uint16_t) * type().width());
+  block.packed_offsets = offsets;
+  visit_width(type(), [&]<class T>(T) {
+    std::ranges::transform(block.offsets(), cells.data<T>(),
+                           [&](auto offset) { return block.cells.data<T>()[offset]; });
+  });
+  block.cells = std::move(cells);
+  ++packed_blocks_;
+}
+
+void ArrayColumn::unpack(Block& block, std::uint64_t number) {
+  if (!block.packed_offsets) [[likely]] {
+    return;
+  }
+  new_blocks_.push_back(number);
+  Buffer cells = blank_cells(type());
+  visit_width(type(), [&]<class T>(T) {
+    const T* packed = block.cells.data<T>();
+    for (const std::uint16_t offset : block.offsets()) {
+      cells.data<T>()[offset] = *packed++;
+    }
+  });
+  block.cells = std::move(cells);
+  block.packed_offsets = {};
+  --packed_blocks_;
+}
+
+void ArrayColumn::take_new_blocks(std::vector<std::uint64_t>& numbers) {
+  numbers.insert(numbers.end(), new_blocks_.begin(), new_blocks_.end());
+  new_blocks_.clear();
 }
 
 void ArrayColumn::start_saving(Block& block) {
@@ -221,7 +261,9 @@ void ArrayColumn::recode(Block& block) {
     }
     std::ranges::copy(dictionary_.translate(old).cells<std::uint32_t>(), previous);
   }
-  const Chunk cells(type(), block_rows, block.cells, 0, block.validity, block.dictionary);
+  // A packed block's validity goes by offset and not by cell, so its nulls are recoded too.
+  const Chunk cells(type(), block.cells.size() / sizeof(std::uint32_t), block.cells, 0,
+                    block.packed_offsets ? Buffer() : block.validity, block.dictionary);
   block.cells = *dictionary_.translate(cells).whole_buffer();
   block.dictionary = dictionary_.current();
 }
@@ -253,30 +295,52 @@ void ArrayColumn::free_dead_strings() {
 
 bool ArrayColumn::needs_end_cycle() const { return !saving_.empty() || !stale_blocks_.empty(); }
 
-void ArrayColumn::end_cycle(std::span<const std::uint64_t> emptied_blocks) {
+void ArrayColumn::end_cycle(std::span<const ThinBlock> thin_blocks) {
   return_saved();
-  for (const std::uint64_t number : emptied_blocks) {
-    if (blocks_.find(number) != nullptr) {
+  for (const auto& [number, offsets] : thin_blocks) {
+    Block* block = blocks_.find(number);
+    if (block == nullptr) {
+      continue;
+    }
+    lost_values_ = true;
+    if (!offsets) {
+      packed_blocks_ -= block->packed_offsets ? 1 : 0;
       blocks_.erase(number);
-      lost_values_ = true;
+    } else if (!block->packed_offsets) {
+      pack(*block, offsets);
     }
   }
   free_dead_strings();
   rows_written_ = 0;
 }
 
-std::vector<std::uint64_t> emptied_blocks(const RowSet& vacated, const RowSet& rows) {
-  std::vector<std::uint64_t> numbers;
-  row_tree::Cursor alive = rows.cursor();
-  for (row_tree::Cursor left = vacated.cursor(); left.valid();) {
-    const std::uint64_t number = left.word() / block_words;
-    alive.seek(number * block_words);
-    if (!alive.valid() || alive.word() / block_words != number) {
-      numbers.push_back(number);
-    }
-    left.seek((number + 1) * block_words);
+void list_blocks(const RowSet& rows, std::vector<std::uint64_t>& numbers) {
+  for (row_tree::Cursor at = rows.cursor(); at.valid();
+       at.seek((numbers.back() + 1) * block_words)) {
+    numbers.push_back(at.word() / block_words);
   }
-  return numbers;
+}
+
+std::vector<ThinBlock> thin_blocks(std::span<const std::uint64_t> numbers, const RowSet& rows) {
+  std::vector<ThinBlock> thin;
+  std::array<std::uint16_t, ThinBlock::most_rows + 64> offsets; // NOLINT(*-member-init)
+  row_tree::Cursor at = rows.cursor();
+  for (const std::uint64_t number : numbers) {
+    std::size_t count = 0;
+    for (at.seek(number * block_words);
+         count <= ThinBlock::most_rows && at.valid() && at.word() / block_words == number;
+         at.seek(at.word() + 1)) {
+      const std::uint64_t bits = at.bits();
+      for_each_set_bit(&bits, 64, [&](std::size_t bit) {
+        offsets[count++] = static_cast<std::uint16_t>(at.word() % block_words * 64 + bit);
+      });
+    }
+    if (count <= ThinBlock::most_rows) {
+      thin.push_back({number, count > 0 ? Buffer(count * sizeof(std::uint16_t)) : Buffer()});
+      std::copy_n(offsets.begin(), count, thin.back().offsets.data<std::uint16_t>());
+    }
+  }
+  return thin;
 }
 
 } // namespace tickgraph

@@ -13,6 +13,16 @@ namespace tickgraph {
 /// them.
 enum class Cells : std::uint8_t { Unused, MaybeUsed };
 
+/// A block in which few rows are left, or none. Keeping it whole would let one row hold 4,096
+/// cells.
+struct ThinBlock {
+  static constexpr std::size_t most_rows = 128;
+
+  std::uint64_t number;
+  /// Of its rows, as 16-bit numbers. Empty if it has none.
+  Buffer offsets;
+};
+
 /// A column that stores its values, in shared blocks that it copies before it writes to them.
 class ArrayColumn final : public ColumnSource {
 public:
@@ -30,8 +40,10 @@ public:
 
   /// Whether `end_cycle` has work to do even if no row left.
   [[nodiscard]] bool needs_end_cycle() const;
-  /// Forgets previous values and frees the blocks with these numbers, in which no row is left.
-  void end_cycle(std::span<const std::uint64_t> emptied_blocks);
+  /// Forgets previous values, and packs or frees the thin blocks.
+  void end_cycle(std::span<const ThinBlock> thin_blocks);
+  /// Adds to `numbers` the blocks that it has made or unpacked since the last call.
+  void take_new_blocks(std::vector<std::uint64_t>& numbers);
 
 private:
   template <class T> void gather(Keys keys, Chunk& out) const;
@@ -44,6 +56,8 @@ private:
   template <class T> void scatter(Keys keys, const Chunk& values, Cells cells);
   Block& writable_block(std::uint64_t number, Cells cells);
   std::uint64_t* writable_validity(Block& block, bool needed);
+  void pack(Block& block, const Buffer& offsets);
+  void unpack(Block& block, std::uint64_t number);
   void start_saving(Block& block);
   void return_saved();
 
@@ -56,6 +70,8 @@ private:
   const PoolFamily& pools_;
   BlockDirectory blocks_;
   std::vector<Block*> saving_;
+  std::vector<std::uint64_t> new_blocks_;
+  std::size_t packed_blocks_ = 0;
   bool has_nulls_ = false;
 
   ColumnDictionary dictionary_;
@@ -67,7 +83,9 @@ private:
   std::size_t rows_written_ = 0;
 };
 
-/// The numbers of the blocks that lost rows to `vacated` and have none in `rows`.
-std::vector<std::uint64_t> emptied_blocks(const RowSet& vacated, const RowSet& rows);
+/// Adds to `numbers` the blocks that `rows` has keys in.
+void list_blocks(const RowSet& rows, std::vector<std::uint64_t>& numbers);
+/// Those of the blocks with these ascending numbers in which `rows` has few keys.
+std::vector<ThinBlock> thin_blocks(std::span<const std::uint64_t> numbers, const RowSet& rows);
 
 } // namespace tickgraph

@@ -7,6 +7,18 @@ template <class T> void ArrayColumn::gather(Keys keys, Chunk& out) const {
   BlockDirectory::Finder find(blocks_);
   T* const to = out.mutable_cells<T>().data();
   const std::size_t size = keys.size();
+  if (packed_blocks_ > 0) {
+    for (std::size_t index = 0; index < size; ++index) {
+      const Block& block = *find(block_of(keys[index]));
+      std::size_t cell = offset_of(keys[index]);
+      if (block.packed_offsets) {
+        const auto offsets = block.offsets();
+        cell = static_cast<std::size_t>(std::ranges::lower_bound(offsets, cell) - offsets.begin());
+      }
+      to[index] = block.cells.data<T>()[cell];
+    }
+    return;
+  }
   if (keys.is_range()) {
     for (std::size_t done = 0; done < size;) {
       const std::size_t offset = offset_of(keys[done]);
@@ -93,7 +105,8 @@ void ArrayColumn::unify_dictionaries(Keys keys, Chunk& out) const {
 Chunk ArrayColumn::read(Keys keys, Version version) const {
   const Block& first = *blocks_.find(block_of(keys[0]));
   const std::size_t offset = offset_of(keys[0]);
-  const bool in_one_block = keys.is_range() && offset + keys.size() <= block_rows;
+  const bool in_one_block =
+      keys.is_range() && offset + keys.size() <= block_rows && !first.packed_offsets;
   if (in_one_block && (version == Version::Current || first.saved == nullptr)) {
     Chunk view(type(), keys.size(), first.cells, offset, offset == 0 ? first.validity : Buffer(),
                first.dictionary);
@@ -122,9 +135,12 @@ Chunk ArrayColumn::read(Keys keys, Version version) const {
 ColumnPtr ArrayColumn::freeze(Freezer& /*freezer*/) const {
   auto frozen = std::make_shared<ArrayColumn>(type(), blocks_.layout(), recyclers_);
   blocks_.for_each([&](std::uint64_t number, const Block& block) {
-    frozen->blocks_.add(
-        number, {.cells = block.cells, .validity = block.validity, .dictionary = block.dictionary});
+    frozen->blocks_.add(number, {.cells = block.cells,
+                                 .validity = block.validity,
+                                 .dictionary = block.dictionary,
+                                 .packed_offsets = block.packed_offsets});
   });
+  frozen->packed_blocks_ = packed_blocks_;
   frozen->has_nulls_ = has_nulls_;
   frozen->mixed_dictionaries_ = mixed_dictionaries_;
   return frozen;

@@ -19,7 +19,7 @@ namespace tickgraph {
 namespace {
 
 /// Interning stops past this many entries, if most rows have brought a new one.
-constexpr std::size_t most_unrepeated_entries = std::size_t{1} << 21;
+constexpr std::size_t most_interned_entries = std::size_t{1} << 21;
 
 template <class T> const T* buffer_of(const ArrowArray& array, std::size_t index) {
   return static_cast<const T*>(array.buffers[index]);
@@ -178,8 +178,11 @@ class Coder {
 public:
   /// Has no nulls. `first` is the index of the first entry, for errors.
   Chunk code(Type type, std::span<const std::string_view> entries, std::size_t first) {
-    if (interner_ && interner_->size() > std::max(most_unrepeated_entries, rows_ / 10 * 9)) {
-      interner_.reset();
+    if (interner_ && interner_->size() > most_interned_entries) {
+      // A stream must not keep all the strings that it has ever had.
+      const bool repeats = interner_->size() < std::exchange(rows_, 0) / 10 * 9;
+      interner_ = repeats ? std::optional<Interner>(std::in_place) : std::nullopt;
+      checked_ = 0;
     }
     rows_ += entries.size();
     const auto plain = interner_ ? nullptr : std::make_shared<Dictionary>();

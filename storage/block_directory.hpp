@@ -32,6 +32,12 @@ struct Block {
   SavedCells* saved = nullptr;
   bool previous_had_nulls = false;
   DictionaryPtr dictionary{};
+  /// Set while the block is packed: `cells` then has just the cells at these ascending offsets.
+  Buffer packed_offsets{};
+
+  [[nodiscard]] std::span<const std::uint16_t> offsets() const {
+    return {packed_offsets.data<std::uint16_t>(), packed_offsets.size() / sizeof(std::uint16_t)};
+  }
 };
 
 /// Dense suits keys that start near 0 and leave few gaps. Sparse suits any.

@@ -18,6 +18,13 @@ Quad scaled(Quad digits, int exponent) {
 
 } // namespace
 
+void ExactTotal::drop_rare_if_empty() {
+  if (rare_->bins.empty() &&
+      rare_->nans + rare_->positive_infinities + rare_->negative_infinities == 0) {
+    rare_.reset();
+  }
+}
+
 void ExactTotal::add_nonfinite(double term, int sign) {
   if (!rare_) {
     rare_ = std::make_unique<Rare>();
@@ -25,6 +32,7 @@ void ExactTotal::add_nonfinite(double term, int sign) {
   (std::isnan(term) ? rare_->nans
    : term > 0       ? rare_->positive_infinities
                     : rare_->negative_infinities) += sign;
+  drop_rare_if_empty();
 }
 
 void ExactTotal::add_elsewhere(int exponent, Int128 digits) {
@@ -40,6 +48,7 @@ void ExactTotal::add_elsewhere(int exponent, Int128 digits) {
   }
   if ((rare_->bins[bin] += digits) == 0) {
     rare_->bins.erase(bin);
+    drop_rare_if_empty();
   }
 }
 
@@ -50,8 +59,9 @@ template <class Number> Number ExactTotal::sum() const {
       total += scaled(static_cast<Number>(digits), 32 * bin);
     }
   };
-  add_bin(first_bin_, bins_[0]);
-  add_bin(first_bin_ + 1, bins_[1]);
+  // The carry lets the two bins cancel as integers, before anything is rounded.
+  add_bin(first_bin_, bins_[0] & 0xffff'ffff);
+  add_bin(first_bin_ + 1, bins_[1] + (bins_[0] >> 32));
   if (rare_) {
     for (const auto& [bin, digits] : rare_->bins) {
       add_bin(bin, digits);

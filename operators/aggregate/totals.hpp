@@ -135,6 +135,7 @@ private:
     std::int64_t negative_infinities = 0;
   };
 
+  void drop_rare_if_empty();
   void add_nonfinite(double term, int sign);
   void add_elsewhere(int exponent, Int128 digits);
   template <class Number> Number sum() const;

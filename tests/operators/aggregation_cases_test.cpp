@@ -154,4 +154,14 @@ TEST_CASE_FIXTURE(ManualGraph, "a partial sum that overflows does not spoil the 
   }
 }
 
+TEST_CASE_FIXTURE(ManualGraph, "values that cancel leave the small one whole") {
+  const InputTable keyed = graph.input_table({{"Id", Type::Int}, {"X", Type::Double}}, "Id");
+  const Table sum = keyed.table().view("X").sum_by();
+  for (const double sign : {1, -1}) {
+    keyed.add({{1, sign * 2e6}, {2, sign * 0.001}, {3, sign * -1e6}, {4, sign * -1e6}});
+    graph.step();
+    CHECK(sum.snapshot().value(0, "X") == sign * 0.001);
+  }
+}
+
 } // namespace tickgraph::harness

@@ -106,4 +106,26 @@ TEST_CASE("at the memory limit the pools go first, then the table that asked, an
   CHECK(fixture.runtime.memory().bytes < 2'000'000);
 }
 
+TEST_CASE_FIXTURE(ManualGraph, "rows that outlive their neighbours do not hold their blocks") {
+  const InputTable orders = graph.input_table(id_schema, "Id");
+  const Table named = orders.table().update("Name = Size == 2 ? null : `order ` + Id % 7");
+  const Table resting = orders.table().where("Id % 4096 == 0").update("Twice = 2 * Size");
+  constexpr std::int64_t cycles = 100;
+  for (std::int64_t cycle = 0; cycle < cycles; ++cycle) {
+    std::vector<std::int64_t> ids(block_rows);
+    std::iota(ids.begin(), ids.end(), cycle * std::ssize(ids));
+    orders.add(Batch({Column("Id", ids), Column("Size", std::vector(block_rows, cycle))}));
+    graph.step();
+    orders.remove(Batch({Column("Id", std::span(ids).subspan(1))}));
+    graph.step();
+  }
+  const Snapshot before = named.snapshot();
+  orders.add({{4096, 50}});
+  graph.step();
+  CHECK(text_of(named.head(4)) == "0 0 order 0, 4096 50 order 1, 8192 2 null, 12288 3 order 3");
+  CHECK(text_of(resting.tail(2)) == "401408 98 196, 405504 99 198");
+  CHECK(before.value(1, "Size") == 1);
+  CHECK(runtime.memory().bytes < cycles * block_rows * sizeof(std::int64_t) / 2);
+}
+
 } // namespace tickgraph::harness

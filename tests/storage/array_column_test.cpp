@@ -60,7 +60,9 @@ TEST_CASE_FIXTURE(Columns, "a sparse column gives its blocks and directory nodes
     write(column, key, 9, Cells::Unused);
   }
   CHECK(read(column, keys[2]) == 9);
-  column.end_cycle(emptied_blocks(RowSet::of(keys), {}));
+  std::vector<std::uint64_t> numbers;
+  list_blocks(RowSet::of(keys), numbers);
+  column.end_cycle(thin_blocks(numbers, {}));
   CHECK(account.bytes() == 0);
   const std::array<std::int64_t, sparse_levels> nodes = {2, 3, 3};
   for (std::size_t level = 0; level < sparse_levels; ++level) {
