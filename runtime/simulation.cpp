@@ -10,17 +10,23 @@ Simulation::Graphs Simulation::simulated_graphs() const {
   return graphs;
 }
 
+Instant Simulation::now(const Graphs& graphs) const {
+  if (started_ || start_) {
+    return floor_;
+  }
+  Instant earliest = Wake::never;
+  for (const auto& graph : graphs) {
+    earliest = std::min(earliest, graph->status().first_finite_wake);
+  }
+  return earliest != Wake::never ? earliest : Instant();
+}
+
 template <class Run> void Simulation::with_clock(std::string_view what, Run run) {
   WorkerPool::check_may_wait(what);
   const std::scoped_lock lock(turn_);
   const Graphs graphs = simulated_graphs();
-  if (!std::exchange(started_, true) && !start_) {
-    Instant earliest = Wake::never;
-    for (const auto& graph : graphs) {
-      earliest = std::min(earliest, graph->status().first_finite_wake);
-    }
-    floor_ = earliest != Wake::never ? earliest : Instant();
-  }
+  floor_ = now(graphs);
+  started_ = true;
   run(graphs);
 }
 
@@ -89,8 +95,8 @@ void Simulation::step(Graph& graph) {
 }
 
 Instant Simulation::time_for_static_tables() {
-  return start_ || !simulated_graphs().empty() ? floor_.load()
-                                               : Instant(std::chrono::system_clock::now());
+  const Graphs graphs = simulated_graphs();
+  return start_ || !graphs.empty() ? now(graphs) : Instant(std::chrono::system_clock::now());
 }
 
 } // namespace tickgraph

@@ -24,6 +24,7 @@ private:
 
   template <class Run> void with_clock(std::string_view what, Run run);
   [[nodiscard]] Graphs simulated_graphs() const;
+  [[nodiscard]] Instant now(const Graphs& graphs) const;
   [[nodiscard]] Instant next_cycle(const Graph& graph, Instant wanted) const;
   /// Runs the earliest cycle that has work, unless that is after `limit`.
   bool run_next(const Graphs& graphs, Instant limit);
@@ -32,7 +33,7 @@ private:
   ActorSystem& system_;
   std::optional<Instant> start_;
   std::mutex turn_;
-  bool started_ = false;
+  std::atomic<bool> started_ = false;
   /// No cycle is earlier than this any more.
   std::atomic<Instant> floor_ = start_.value_or(Instant());
 };

@@ -100,6 +100,13 @@ TEST_CASE_FIXTURE(Workplace, "parameters, settings and the clock come from the c
   CHECK(result(random, "--seed 1") != result(random, "--seed 2"));
 }
 
+TEST_CASE_FIXTURE(Workplace,
+                  "a static table's clock starts with the replays, wherever it is listed") {
+  CHECK(result(tables(R"json("t": {"empty_table": 1, "steps": [{"update": "Now = now()"}]},
+      "z": {"replay": {"file": "trades.csv", "time": "Time"}})json")) ==
+        "Now\n2024-01-02T00:00:01Z\n");
+}
+
 TEST_CASE_FIXTURE(Workplace, "each kind of source") {
   CHECK(result(tables(R"("t": {"new_table": {"A": [1, 2.5], "B": ["x", null],
                                "D": {"type": "date", "values": ["2024-01-02", null]}}})")) ==

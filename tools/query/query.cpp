@@ -106,8 +106,16 @@ void Query::load(const Json& root, const QueryOptions& options) {
   add_graphs(root.find("graphs"));
 
   SourceContext sources{*runtime_, files_[0].parent_path()};
+  // Ticking sources come first, so that `now()` in a static table knows where the clock starts.
+  std::vector<std::optional<NamedTable>> ticking;
+  ticking.reserve(plans.size());
   for (const TablePlan& plan : plans) {
-    add_table(plan, params, sources);
+    const bool ticks = plan.kind != nullptr && plan.kind->is_ticking;
+    ticking.push_back(ticks ? std::optional(start_table(plan, sources)) : std::nullopt);
+  }
+  for (std::size_t index = 0; index < plans.size(); ++index) {
+    add_table(plans[index], ticking[index] ? *ticking[index] : start_table(plans[index], sources),
+              params);
   }
   files_.insert(files_.end(), sources.files_read.begin(), sources.files_read.end());
   is_endless_ = sources.has_timer && !sources.has_replay;
@@ -117,14 +125,14 @@ void Query::load(const Json& root, const QueryOptions& options) {
 
 void Query::add_graphs(const Json* graphs) {
   for (const Json& graph : members_of(graphs)) {
+    GraphOptions options{.clock = Clock::Simulated};
     graph.at(fmt::format("graph '{}'", graph.key), [&] {
       graph.allow_only({"cycle"});
-      GraphOptions options{.clock = Clock::Simulated};
       if (const Json* cycle = graph.find("cycle")) {
         options.cycle = parse_duration(cycle->text());
       }
-      graphs_.push_back(runtime_->graph(graph.key, options));
     });
+    graphs_.push_back(graph.at("", [&] { return runtime_->graph(graph.key, options); }));
   }
   if (graphs_.empty()) {
     graphs_.push_back(runtime_->graph("main", {.clock = Clock::Simulated}));
@@ -143,33 +151,34 @@ const UpdateGraph& Query::graph_of(const Json& table) const {
                    [&] { return &find_named(graphs_, name->text(), &UpdateGraph::name, "graph"); });
 }
 
-void Query::add_table(const TablePlan& plan, const Params& params, SourceContext& sources) {
+Table Query::add_stage(const TablePlan& plan, const Json& json, std::size_t step,
+                       const std::function<Table()>& make) {
   const std::string& name = plan.table->key;
+  const std::string context =
+      step == 0 ? fmt::format("table '{}'", name) : fmt::format("table '{}', step {}", name, step);
   // Traces and statistics call the last stage by the table's name, and others "name.step".
-  const auto add_stage = [&](const Json& json, std::size_t step, const auto& make) {
-    const std::string context = step == 0 ? fmt::format("table '{}'", name)
-                                          : fmt::format("table '{}', step {}", name, step);
-    const std::string label = step == plan.steps.size() ? name : fmt::format("{}.{}", name, step);
-    stages_.push_back({json.at(context, [&] { return make().named(label); }), json.line, context});
-    return stages_.back().table;
-  };
+  const std::string label = step == plan.steps.size() ? name : fmt::format("{}.{}", name, step);
+  stages_.push_back({json.at(context, [&] { return make().named(label); }), json.line, context});
+  return stages_.back().table;
+}
 
-  const auto from_parent = [&]() -> NamedTable {
+Query::NamedTable Query::start_table(const TablePlan& plan, SourceContext& sources) {
+  if (plan.kind == nullptr) {
     NamedTable& parent = find_named(tables_, plan.source->text(), &NamedTable::name, "table");
     parent.is_read = true;
-    return {name, parent.table, {"from " + parent.name}, parent.graph};
-  };
-  const auto from_source = [&]() -> NamedTable {
-    const Table table = add_stage(*plan.source, 0, [&] {
-      sources.graph = plan.kind->is_ticking ? std::optional(graph_of(*plan.table)) : std::nullopt;
-      return plan.kind->make(*plan.source, sources);
-    });
-    return {name, table, {plan.source->key}, sources.graph ? sources.graph->name() : ""};
-  };
-  NamedTable result = plan.kind == nullptr ? from_parent() : from_source();
+    return {plan.table->key, parent.table, {"from " + parent.name}, parent.graph};
+  }
+  const Table table = add_stage(plan, *plan.source, 0, [&] {
+    sources.graph = plan.kind->is_ticking ? std::optional(graph_of(*plan.table)) : std::nullopt;
+    return plan.kind->make(*plan.source, sources);
+  });
+  return {plan.table->key, table, {plan.source->key}, sources.graph ? sources.graph->name() : ""};
+}
+
+void Query::add_table(const TablePlan& plan, NamedTable result, const Params& params) {
   for (const Json& step : plan.steps) {
     const Json& call = step.children[0];
-    result.table = add_stage(call, result.recipe.size(), [&] {
+    result.table = add_stage(plan, call, result.recipe.size(), [&] {
       return result.table.apply({call.key, call.argument(), params});
     });
     result.recipe.push_back(call.key);

@@ -68,17 +68,22 @@ private:
   void load(const Json& root, const QueryOptions& options);
   void add_graphs(const Json* graphs);
   [[nodiscard]] const UpdateGraph& graph_of(const Json& table) const;
-  void add_table(const TablePlan& plan, const Params& params, SourceContext& sources);
+  Table add_stage(const TablePlan& plan, const Json& json, std::size_t step,
+                  const std::function<Table()>& make);
+  /// The table before its steps.
+  NamedTable start_table(const TablePlan& plan, SourceContext& sources);
+  void add_table(const TablePlan& plan, NamedTable result, const Params& params);
   [[nodiscard]] Error placed(std::size_t line, const Error& error) const;
 
   std::vector<std::filesystem::path> files_;
-  std::unique_ptr<Runtime> runtime_;
   std::vector<UpdateGraph> graphs_;
   std::vector<NamedTable> tables_;
   std::vector<Stage> stages_;
   bool is_endless_ = false;
   /// Whether a timer starts at the epoch for want of any other time.
   bool counts_from_epoch_ = false;
+  /// Last, so that it stops first and the trace does not depend on how releases race with that.
+  std::unique_ptr<Runtime> runtime_;
 };
 
 } // namespace tickgraph
