@@ -74,9 +74,9 @@ caf::actor_system& ActorSystem::caf() const { return caf_->system; }
 std::shared_ptr<Graph> ActorSystem::start_graph(const std::string& name,
                                                 const GraphOptions& options) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(graphs_, [](const auto& graph) { return graph->is_stopped(); });
+  std::erase_if(graphs_, [](const auto& graph) { return graph->is_silent(); });
   for (const auto& other : graphs_) {
-    if (other->name == name) {
+    if (other->name == name && !other->is_stopped()) {
       fail(ErrorKind::InvalidArgument, "there already is a graph named '{}'", name);
     }
   }
@@ -87,7 +87,7 @@ std::shared_ptr<Graph> ActorSystem::start_graph(const std::string& name,
 
 std::vector<std::shared_ptr<Graph>> ActorSystem::graphs() {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(graphs_, [](const auto& graph) { return graph->is_stopped(); });
+  std::erase_if(graphs_, [](const auto& graph) { return graph->is_silent(); });
   return graphs_;
 }
 

@@ -19,7 +19,7 @@ public:
 
   /// Throws if a running graph has that name.
   std::shared_ptr<Graph> start_graph(const std::string& name, const GraphOptions& options);
-  /// The running graphs, in the order in which they started.
+  /// The graphs that run or are still stopping, in the order in which they started.
   [[nodiscard]] std::vector<std::shared_ptr<Graph>> graphs();
   [[nodiscard]] std::size_t actor_count() const { return actor_count_; }
 

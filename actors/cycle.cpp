@@ -110,7 +110,8 @@ void Cycle::on_stepped(message::Stepped& answer) {
 void Cycle::record(Vertex& vertex, const message::Stepped& answer) {
   static const Delta nothing;
   // A listener has no delta of its own, so it reports what it was shown.
-  const DeltaPtr& shown = vertex.node->is_listener ? vertex.parents[0]->delta : answer.delta;
+  const Vertex* followed = vertex.node->is_listener ? vertex.parents[0] : nullptr;
+  const DeltaPtr& shown = followed != nullptr ? followed->delta : answer.delta;
   const Delta& delta = shown ? *shown : nothing;
   ++vertex.stats.runs;
   vertex.stats.run_time += answer.end - answer.start;

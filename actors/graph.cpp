@@ -104,9 +104,7 @@ void Graph::stop() {
   pool.call("stop", [&](const Reply& reply) {
     send<GraphMessage>(*mailbox, message::Stop{reply}, pool.here());
   });
-  if (watchdog_) {
-    watchdog_->stop();
-  }
+  is_silent_ = !watchdog_ || watchdog_->stop();
 }
 
 Graph::Status Graph::status() const {

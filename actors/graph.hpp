@@ -77,6 +77,8 @@ public:
   [[nodiscard]] Status status() const;
   [[nodiscard]] GraphStats stats() const;
   [[nodiscard]] bool is_stopped() const { return stopped_; }
+  /// Whether it has stopped, and no call to the host can still be under way.
+  [[nodiscard]] bool is_silent() const { return is_silent_; }
   [[nodiscard]] Error stopped_error() const;
 
   const std::shared_ptr<ActorSystem> system;
@@ -97,6 +99,7 @@ private:
   /// Null unless the host wants to hear of overruns.
   std::unique_ptr<Watchdog> watchdog_;
   std::atomic<bool> stopped_ = false;
+  std::atomic<bool> is_silent_ = false;
   /// Whether a message about new input is on its way.
   std::atomic<bool> poked_ = false;
 };

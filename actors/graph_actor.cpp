@@ -144,6 +144,7 @@ void GraphActor::handle(const message::Tick& /*tick*/) {
   // The first comes from `start`, before any timer is set.
   if (!std::exchange(is_ticking_, true)) {
     set_timer();
+    watch_next_tick();
     return;
   }
   begin_cycle(std::max(time_, wall_time()), std::exchange(timer_, std::nullopt));
@@ -159,6 +160,7 @@ void GraphActor::handle(const message::InputArrived& /*arrived*/) {
 void GraphActor::handle(const message::Stop& stop) {
   graph_->stopped_ = true;
   graph_->input.close();
+  system().pool->cancel_timers(this);
   while (Vertex* vertex = topology_.newest()) {
     auto live = Node::State::Live;
     vertex->node->state.compare_exchange_strong(live, Node::State::Stopped);
@@ -176,8 +178,8 @@ void GraphActor::begin_cycle(Instant time, std::optional<SteadyTime> due) {
   waiting_.swap(waiting_for_next_);
   topology_.next_step();
   if (graph_->watchdog_) {
-    graph_->watchdog_->cycle_began(topology_.step(), cycle_start_,
-                                   cycle_start_ - late_ + graph_->options.cycle);
+    graph_->watchdog_->expect(topology_.step(), cycle_start_,
+                              cycle_start_ - late_ + graph_->options.cycle);
   }
   publish_status();
   tell_coordinator(message::CycleStarted{graph_->id, graph_->options.cycle, time, cycle_start_});
@@ -204,6 +206,7 @@ void GraphActor::end_cycle() {
   if (is_ticking_ && !timer_) {
     set_timer();
   }
+  watch_next_tick();
   for (const Reply& reply : waiting_) {
     reply.succeed();
   }
@@ -232,9 +235,16 @@ void GraphActor::set_timer() {
   next = next == timer_time_ ? add_capped(next, period) : next;
   timer_time_ = next;
   timer_ = steady_now() + (next - now);
-  system().pool->post_at(*timer_, [mailbox = graph_->mailbox, &pool = *system().pool] {
+  system().pool->post_at(*timer_, this, [mailbox = graph_->mailbox, &pool = *system().pool] {
     send<GraphMessage>(*mailbox, message::Tick{}, pool.here());
   });
+}
+
+/// A cycle also overruns if work between cycles, such as a first load, keeps it from starting.
+void GraphActor::watch_next_tick() const {
+  if (graph_->watchdog_ && timer_) {
+    graph_->watchdog_->expect(topology_.step() + 1, *timer_, *timer_ + graph_->options.cycle);
+  }
 }
 
 void GraphActor::tell_coordinator(CoordinatorMessage message) const {

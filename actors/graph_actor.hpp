@@ -39,6 +39,7 @@ private:
   [[nodiscard]] bool on_wall_clock() const { return graph_->options.clock == Clock::Wall; }
   [[nodiscard]] Instant wall_time() const;
   void set_timer();
+  void watch_next_tick() const;
   void tell_coordinator(CoordinatorMessage message) const;
 
   std::shared_ptr<Graph> graph_;

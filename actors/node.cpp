@@ -16,7 +16,8 @@ void send_and_settle(Node& node, const Mailbox& to, Make make) {
   }
   WorkerPool& pool = *node.graph->system->pool;
   pool.call("release", [&](const Reply& reply) { send<Message>(to, make(reply), pool.here()); });
-  if (node.state != Node::State::Live) {
+  // Two queued listeners that stop each other would wait for ever.
+  if (node.state != Node::State::Live && !Node::is_in_queued_call) {
     const std::scoped_lock last_call_has_ended(node.calling);
   }
 }
@@ -114,8 +115,11 @@ NodePtr Reference::leave() {
   if (!holder_.empty() && --node->holders_[holder_] == 0) {
     node->holders_.erase(holder_);
   }
-  if (!node->graph && --node->static_references_ == 0) {
-    node->state = Node::State::Released;
+  // A listener has no children, so its holders tell at once that it must not be called again.
+  if (!node->graph ? --node->static_references_ == 0
+                   : node->is_listener && node->holders_.empty()) {
+    auto live = Node::State::Live;
+    node->state.compare_exchange_strong(live, Node::State::Released);
   }
   return node->graph ? node : nullptr;
 }

@@ -30,7 +30,8 @@ public:
   std::unique_ptr<MemoryAccount> account;
   std::atomic<State> state = State::Live;
   /// Held while the host calls a queued listener, so that a release can wait for the call.
-  std::recursive_mutex calling;
+  std::mutex calling;
+  static inline thread_local bool is_in_queued_call = false;
 
   [[nodiscard]] std::string name() const;
   void set_name(std::string name);

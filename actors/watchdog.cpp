@@ -21,6 +21,7 @@ struct Watchdog::State {
   std::optional<Running> running{};
   /// The latest overrun that ended before it could be reported.
   std::optional<Overrun> ended{};
+  std::int64_t reported_step = 0;
   bool stopping = false;
 
   void watch() {
@@ -28,6 +29,7 @@ struct Watchdog::State {
       std::optional<Overrun> overrun = std::exchange(ended, std::nullopt);
       if (const SteadyTime now = steady_now(); !overrun && running && now > running->deadline) {
         overrun = {running->step, now - running->start, true};
+        reported_step = running->step;
         running.reset();
       }
       if (overrun) {
@@ -54,12 +56,18 @@ struct Watchdog::State {
 Watchdog::Watchdog(std::function<void(const Overrun&)> on_overrun)
     : state_(new State{std::move(on_overrun)}), thread_([state = state_] { state->watch(); }) {}
 
-Watchdog::~Watchdog() { stop(); }
+Watchdog::~Watchdog() {
+  if (!stop() && thread_.joinable()) {
+    thread_.detach();
+  }
+}
 
-void Watchdog::cycle_began(std::int64_t step, SteadyTime start, SteadyTime deadline) {
+void Watchdog::expect(std::int64_t step, SteadyTime start, SteadyTime deadline) {
   const std::scoped_lock lock(state_->mutex);
-  state_->running = {step, start, deadline};
-  state_->changed.notify_one();
+  if (step != state_->reported_step) {
+    state_->running = {step, start, deadline};
+    state_->changed.notify_one();
+  }
 }
 
 void Watchdog::cycle_ended(SteadyTime end) {
@@ -71,19 +79,17 @@ void Watchdog::cycle_ended(SteadyTime end) {
   }
 }
 
-void Watchdog::stop() {
+bool Watchdog::stop() {
   {
     const std::scoped_lock lock(state_->mutex);
-    if (std::exchange(state_->stopping, true)) {
-      return;
-    }
+    state_->stopping = true;
     state_->changed.notify_one();
   }
-  if (thread_.get_id() == std::this_thread::get_id()) {
-    thread_.detach();
-  } else {
-    thread_.join();
+  if (thread_id_ == std::this_thread::get_id()) {
+    return false;
   }
+  std::call_once(joined_, [this] { thread_.join(); });
+  return true;
 }
 
 } // namespace tickgraph

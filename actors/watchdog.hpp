@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <thread>
 
 namespace tickgraph {
@@ -19,16 +20,19 @@ public:
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();
 
-  void cycle_began(std::int64_t step, SteadyTime start, SteadyTime deadline);
+  /// For a cycle that is due at `start`, and again when it begins.
+  void expect(std::int64_t step, SteadyTime start, SteadyTime deadline);
   void cycle_ended(SteadyTime end);
-  /// Waits for a call that is under way, unless it is made from that call.
-  void stop();
+  /// Waits for a call that is under way. From that call it cannot, and returns false.
+  bool stop();
 
 private:
   struct State;
 
   std::shared_ptr<State> state_;
   std::thread thread_;
+  std::thread::id thread_id_ = thread_.get_id();
+  std::once_flag joined_;
 };
 
 } // namespace tickgraph

@@ -162,11 +162,13 @@ void WorkerPool::work(int number) {
     });
     if (!timers_.empty() && timers_.begin()->first <= steady_now()) {
       const auto timer = timers_.extract(timers_.begin());
+      leave_timers_watched();
       lock.unlock();
-      timer.mapped()();
+      timer.mapped().fire();
     } else if (!ready_.empty()) {
       unit.exec_later(ready_.front());
       ready_.pop_front();
+      leave_timers_watched();
       lock.unlock();
     } else if (job != jobs_.end()) {
       help(**job, lock);
@@ -223,21 +225,33 @@ void WorkerPool::wake(std::size_t more) {
   }
 }
 
+/// Any turn may prove long, and must not stop the clocks of other graphs. Needs the mutex.
+void WorkerPool::leave_timers_watched() {
+  if (!timers_.empty() && !timers_watched_) {
+    wake(1);
+  }
+}
+
 void WorkerPool::enqueue(caf::resumable* actor) {
   const std::scoped_lock lock(mutex_);
   ready_.push_back(actor);
   wake(0);
 }
 
-void WorkerPool::post_at(SteadyTime time, std::function<void()> fire) {
+void WorkerPool::post_at(SteadyTime time, const void* owner, std::function<void()> fire) {
   const std::scoped_lock lock(mutex_);
-  const auto timer = timers_.emplace(time, std::move(fire));
+  const auto timer = timers_.emplace(time, Timer{owner, std::move(fire)});
   if (timers_watched_ && timer == timers_.begin()) {
     timers_changed_.notify_one();
   } else if (!timers_watched_ && this_thread_number == 0) {
     // A worker would watch the timer itself when it has finished, or `share` that task.
     wake(1);
   }
+}
+
+void WorkerPool::cancel_timers(const void* owner) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(timers_, [owner](const auto& timer) { return timer.second.owner == owner; });
 }
 
 void WorkerPool::share() {

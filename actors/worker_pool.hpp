@@ -42,7 +42,8 @@ public:
   /// Makes an actor ready for any worker.
   void enqueue(caf::resumable* actor);
   /// Calls `fire` on a worker at that time, unless the pool stops first.
-  void post_at(SteadyTime time, std::function<void()> fire);
+  void post_at(SteadyTime time, const void* owner, std::function<void()> fire);
+  void cancel_timers(const void* owner);
   /// Hands the actors that wait on this thread to the workers.
   void share();
 
@@ -68,10 +69,15 @@ public:
 private:
   class Unit;
   struct Job;
+  struct Timer {
+    const void* owner;
+    std::function<void()> fire;
+  };
 
   void work(int number);
   void sleep(std::unique_lock<std::mutex>& lock, bool expects_more);
   void wake(std::size_t more);
+  void leave_timers_watched();
   void help(Job& job, std::unique_lock<std::mutex>& lock);
   void run_seeded(Unit& unit, const Outcome& outcome);
 
@@ -84,7 +90,7 @@ private:
   std::mutex mutex_;
   std::deque<caf::resumable*> ready_;
   std::vector<Job*> jobs_;
-  std::multimap<SteadyTime, std::function<void()>> timers_;
+  std::multimap<SteadyTime, Timer> timers_;
   std::condition_variable work_arrived_;
   /// One sleeper watches the timers, on its own condition, so that a tick wakes one thread.
   std::condition_variable timers_changed_;

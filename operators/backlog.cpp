@@ -25,6 +25,9 @@ RowSet shift(RowSet& rows, const Shifts& shifts) {
   return moved.to;
 }
 
+/// Freezing is quicker for the graph at first, but makes its next writes copy whole blocks.
+constexpr std::size_t most_copied_in_graph = 1 << 17;
+
 using Chunks = std::vector<std::vector<Chunk>>;
 
 void append_copies(Chunks& columns, const TableData& table, const RowSet& rows, Version version) {
@@ -128,8 +131,13 @@ Coalesced Coalescer::take() {
   if (all.modified.empty()) {
     all.modified_columns = {};
   }
-  pending_.added = copy_rows(*table_, all.added);
-  pending_.modified = copy_rows(*table_, all.modified);
+  const bool computes = std::ranges::any_of(table_->columns, &ColumnSource::is_computed);
+  if (all.added.size() + all.modified.size() > (computes ? 0 : most_copied_in_graph)) {
+    pending_.frozen = freeze(*table_);
+  } else {
+    pending_.added = copy_rows(*table_, all.added);
+    pending_.modified = copy_rows(*table_, all.modified);
+  }
   kept_ = kept_old_ = table_->rows();
   moved_ = {};
   return std::exchange(pending_, {});
@@ -157,6 +165,7 @@ public:
     Coalesced all{{.removed = shown_, .added = arrived},
                   batch_of(table_->schema, waiting_values_),
                   {},
+                  nullptr,
                   {shown_.keys(), std::move(shown_values_)}};
     shown_ = arrived;
     shown_values_ = std::exchange(waiting_values_, {});
@@ -173,6 +182,13 @@ private:
 };
 
 } // namespace
+
+void Coalesced::thaw() {
+  if (const TablePtr table = std::move(frozen)) {
+    added = copy_rows(*table, delta.added);
+    modified = copy_rows(*table, delta.modified);
+  }
+}
 
 Batch Coalesced::Saved::of(const RowSet& rows, const Schema& schema) const {
   std::vector<std::uint32_t> order;

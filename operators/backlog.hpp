@@ -10,6 +10,8 @@ struct Coalesced {
   Delta delta;
   Batch added;
   Batch modified;
+  /// Set in place of those two if copying them would hold up the graph.
+  TablePtr frozen;
 
   /// Previous values in the order in which they were saved, under their rows' old keys.
   struct Saved {
@@ -19,6 +21,9 @@ struct Coalesced {
     /// Those of some of the rows, in key order. It takes a sort, so it is left to the receiver.
     [[nodiscard]] Batch of(const RowSet& rows, const Schema& schema) const;
   } previous;
+
+  /// Copies the rows out of `frozen`, if it is set, and lets its blocks go. Any thread may.
+  void thaw();
 };
 
 /// Gathers a table's deltas for a receiver that has its present rows, but is slower than its graph.

@@ -84,6 +84,10 @@ HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
   if (!graph) {
     graph = graph_of(parents);
   }
+  if (graph && graph->system != system_) {
+    fail(ErrorKind::GraphConflict, "graph '{}' belongs to another runtime than {}", graph->name,
+         parents[0]->node->label());
+  }
 
   auto handle = std::make_shared<Handle>();
   handle->engine = shared_from_this();

@@ -88,6 +88,11 @@ public:
     }
   }
 
+  void remove(const std::shared_ptr<Subscription>& subscription) {
+    const std::scoped_lock lock(mutex_);
+    std::erase(ready_, subscription);
+  }
+
   std::vector<std::shared_ptr<Subscription>> take(Duration timeout) {
     std::unique_lock lock(mutex_);
     const Duration bounded = std::min<Duration>(timeout, std::chrono::years(100));
@@ -118,6 +123,14 @@ public:
     define(listener_table(parents));
   }
 
+  QueuedListener(const QueuedListener&) = delete;
+  QueuedListener& operator=(const QueuedListener&) = delete;
+  ~QueuedListener() override {
+    if (!subscription_->calls.is_attached()) {
+      queue_->remove(subscription_);
+    }
+  }
+
   void on_failure(const Error& /*error*/) noexcept override { queue_->push(subscription_); }
 
   /// Call it between cycles.
@@ -130,7 +143,7 @@ private:
     const DeltaPtr& delta = step.parents[0];
     if (step.is_first_load && !delta->empty()) {
       subscription_->first = {{.number = step.number, .time = step.time, .is_first_load = true},
-                              {*delta, {}, {}, {}},
+                              {*delta, {}, {}, nullptr, {}},
                               frozen(parents_[0]),
                               frozen_reads()};
       announce_ = [queue = queue_, subscription = subscription_] { queue->push(subscription); };
@@ -185,6 +198,7 @@ bool Subscription::deliver() {
         node.check_usable();
         next = listener->take(graph.step(), node.graph->status().time);
       });
+      next.change.thaw();
       call(next);
     }
   } catch (...) {
@@ -203,6 +217,12 @@ ListenerQueue::ListenerQueue(std::function<void()> on_ready)
 
 std::size_t ListenerQueue::poll(Duration timeout) const {
   WorkerPool::check_may_wait("poll");
+  if (std::exchange(Node::is_in_queued_call, true)) {
+    fail(ErrorKind::WouldDeadlock,
+         "a queued listener cannot poll: its next update would overtake this one");
+  }
+  const auto leave = [](bool* flag) { *flag = false; };
+  const std::unique_ptr<bool, decltype(leave)> polling(&Node::is_in_queued_call);
   return static_cast<std::size_t>(
       std::ranges::count_if(state_->take(timeout), &Subscription::deliver));
 }

@@ -18,9 +18,11 @@ Runtime::~Runtime() {
       tracer->close();
     }
   };
-  if (WorkerPool::is_inside()) {
-    // From a listener, whose cycle must end before its graph can stop.
+  if (engine_->system().pool->here() != nullptr) {
+    // From one of its own listeners, whose cycle must end before its graph can stop.
     std::thread(shut_down).detach();
+  } else if (WorkerPool::is_inside()) {
+    std::thread(shut_down).join();
   } else {
     shut_down();
   }

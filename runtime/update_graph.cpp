@@ -85,9 +85,11 @@ Table UpdateGraph::replay(std::unique_ptr<BatchSource> source, const ReplayOptio
   // Reading the first rows here keeps the file from holding up the graph.
   OperatorPtr replay =
       make_replay(engine_->environment(), std::move(source), time_column, options.blink);
-  const NodePtr node =
-      engine_->new_node("replay", fmt::format(R"({{"file":{},"time":{}}})", json_string(file),
-                                              json_string(options.time)));
+  const NodePtr node = engine_->new_node(
+      "replay", fmt::format(R"({{"file":{},"time":{},"unit":{},"blink":{},"sort":{}}})",
+                            json_string(file), json_string(options.time),
+                            options.unit.empty() ? "null" : json_string(options.unit),
+                            options.blink, options.sort));
   return Table(engine_->create(node, graph_, {}, [&](auto) { return std::move(replay); }));
 }
 

@@ -17,7 +17,8 @@ enum class Purity : std::uint8_t {
 };
 
 /// A function of the host's that formulas can call; see `Runtime::register_function`.
-/// It is called from several threads at once, and in no order. If it throws, the table fails.
+/// It is called from several threads at once, and in no order. If it throws, the table fails, or
+/// for a view, the read. A snapshot of a view calls it when read, even after the runtime has gone.
 struct Function {
   std::vector<Type> parameters;
   Type result;

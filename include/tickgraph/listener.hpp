@@ -71,7 +71,7 @@ public:
   explicit ListenerQueue(std::function<void()> on_ready = {});
 
   /// Calls the listeners that have updates, on this thread, and returns how many.
-  /// It waits up to `timeout` for there to be any.
+  /// It waits up to `timeout` for there to be any, and then for their graphs to be between cycles.
   std::size_t poll(Duration timeout = {}) const; // NOLINT(modernize-use-nodiscard)
 
   class State;
@@ -109,8 +109,8 @@ public:
   Listener() = default;
   explicit Listener(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
 
-  /// Detaches it. Once this returns, it is never called again, and unless this is inside a cycle or
-  /// the listener itself, no call is under way.
+  /// Detaches it. Once this returns, it is never called again, and unless this is called from a
+  /// listener, no call is under way.
   void stop();
 
   [[nodiscard]] const std::shared_ptr<Handle>& handle() const { return handle_; }

@@ -64,7 +64,8 @@ public:
   [[nodiscard]] Opened open();
 
   /// Drops all its references. Once this returns, no table that it freed ticks and no such listener
-  /// is called again; inside an inline listener it cannot wait, and that holds from the next cycle.
+  /// is called again. Inside an inline listener it cannot wait: listeners stop at once, but tables
+  /// may tick a few more times.
   void release();
 };
 

@@ -30,7 +30,8 @@ struct RuntimeOptions {
 };
 
 /// Owns the workers and the graphs. Destroying it stops them all; handles may outlive it, and then
-/// throw `ErrorKind::Stopped` where they need it. Threads: any.
+/// throw `ErrorKind::Stopped` where they need it. Threads: any. From one of its own inline
+/// listeners, the destructor cannot wait, and the graphs stop just after it.
 class Runtime {
 public:
   explicit Runtime(const RuntimeOptions& options = {});

@@ -40,7 +40,7 @@ struct GraphStats {
 /// A wall-clock cycle that did not end before the next was due.
 struct Overrun {
   std::int64_t step;
-  /// How long it has run, or ran.
+  /// How long it has run or waited to start, or how long it ran.
   Duration elapsed;
   bool is_running;
 };

@@ -46,7 +46,10 @@ private:
 class BatchSort final : public Reordering {
 public:
   BatchSort(const Request& request, const std::vector<SortColumn>& columns)
-      : Reordering(request, request.parent->growth), order_(request.parent, columns) {}
+      : Reordering(request, request.parent->growth), order_(request.parent, columns) {
+    // Its row keys, which formulas can read, count the rows of earlier cycles.
+    limit_reuse(Reuse::WhileUnchanged);
+  }
 
 private:
   Delta step(const Step& step) override {

@@ -207,4 +207,37 @@ TEST_CASE_FIXTURE(ManualGraph, "bad graph options are refused") {
   check_error(ErrorKind::InvalidArgument, "flush", [&] { runtime.graph("g").step(); });
 }
 
+TEST_CASE("a turn that is slow for once does not stop another graph's clock") {
+  Runtime runtime({.threads = 2});
+  const UpdateGraph other = runtime.graph("other", {.cycle = 3ms});
+  std::atomic<int> calls = 0;
+  std::atomic<bool> other_went_on = false;
+  Listener listener =
+      runtime.graph("main", {.cycle = 1ms}).time_table(1ms).listen([&](const Update&) {
+        if (++calls == 20) {
+          other_went_on = eventually(
+              [&, before = other.stats().cycles] { return other.stats().cycles > before + 3; });
+        }
+      });
+  CHECK(eventually([&] { return calls > 20; }));
+  listener.stop();
+  CHECK(other_went_on);
+}
+
+TEST_CASE("a first load that keeps a cycle from starting is an overrun") {
+  Runtime runtime;
+  std::atomic<std::int64_t> reported_step = 0;
+  const UpdateGraph graph = runtime.graph(
+      "main",
+      {.cycle = 5ms, .on_overrun = [&](const Overrun& overrun) { reported_step = overrun.step; }});
+  const InputTable input = graph.input_table(trade_schema);
+  input.add({{"a", 1}});
+  graph.flush();
+  bool was_reported = false;
+  const Listener listener = input.table().listen([&](const Update& update) {
+    was_reported = eventually([&] { return reported_step > update.step(); });
+  });
+  CHECK(was_reported);
+}
+
 } // namespace tickgraph::harness

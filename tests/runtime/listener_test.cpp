@@ -278,4 +278,68 @@ TEST_CASE_FIXTURE(ManualGraph, "a listener on a static table gets its rows once"
   CHECK(seen == "0 1;0 1;");
 }
 
+TEST_CASE_FIXTURE(
+    Trades, "a listener on a static table may read a ticking one, but not of another runtime") {
+  int calls = 0;
+  const auto count = [&](const Update&) { ++calls; };
+  const Listener listener = runtime.empty_table(1).listen(count, {.reads = {trades}});
+  tick({"a", 1});
+  CHECK(calls == 1);
+  check_error(ErrorKind::GraphConflict, "another runtime",
+              [&] { (void)Runtime().empty_table(1).listen(count, {.reads = {trades}}); });
+}
+
+TEST_CASE("a queued listener that was dropped gets no new call, and pins nothing") {
+  Trades fixture({.scheduler_seed = 1});
+  fixture.tick({"a", 1});
+  const ListenerQueue queue;
+  const auto captured = std::make_shared<int>();
+  (void)fixture.trades.listen([captured](const Update&) {}, {.queue = queue});
+  CHECK(queue.poll() == 0);
+  fixture.trades.listen([captured](const Update&) {}, {.queue = queue}).stop();
+  CHECK(eventually([&] { return fixture.live().size() == 1 && captured.use_count() == 1; }));
+}
+
+TEST_CASE_FIXTURE(Trades, "queued listeners may stop each other, but not poll") {
+  std::array<ListenerQueue, 2> queues;
+  std::array<Listener, 2> listeners;
+  std::latch both_called(2);
+  std::atomic<int> refusals = 0;
+  for (std::size_t index = 0; index < 2; ++index) {
+    listeners[index] = trades.listen(
+        [&, index](const Update&) {
+          both_called.arrive_and_wait();
+          listeners[1 - index].stop();
+          try {
+            queues[index].poll();
+          } catch (const Error& error) {
+            refusals += error.kind() == ErrorKind::WouldDeadlock ? 1 : 0;
+          }
+        },
+        {.queue = queues[index]});
+  }
+  tick({"a", 1});
+  std::jthread other([&] { queues[0].poll(); });
+  queues[1].poll();
+  other.join();
+  CHECK(refusals == 2);
+}
+
+TEST_CASE_FIXTURE(Trades,
+                  "a queued listener's views are computed on its own thread, outside the graph") {
+  // Inside the graph, a call that waits for it would throw.
+  runtime.register_function(
+      "rows", per_value([&](std::int64_t) { return static_cast<std::int64_t>(trades.size()); },
+                        Purity::Pure));
+  const ListenerQueue queue;
+  std::string seen;
+  const Listener listener =
+      trades.view("N = rows(Size)")
+          .listen([&](const Update& update) { seen = text_of(update.added()); }, {.queue = queue});
+  tick({"a", 1});
+  tick({"b", 2});
+  queue.poll();
+  CHECK(seen == "2 2");
+}
+
 } // namespace tickgraph::harness
