@@ -1,6 +1,7 @@
 #include "actors/actor.hpp"
 
 #include "actors/actor_system.hpp"
+#include "base/small_objects.hpp"
 #include "base/thread_sanitizer.hpp"
 
 #include <caf/actor_system.hpp>
@@ -14,7 +15,7 @@ struct Mailbox {
 
 namespace {
 
-template <class Message> struct Letter final : caf::mailbox_element {
+template <class Message> struct Letter final : caf::mailbox_element, small_objects::Allocated {
   explicit Letter(Message&& content) : message(std::move(content)) {}
 
   // To CAF, a letter has no content.

@@ -52,6 +52,7 @@ void Cycle::advance(SteadyTime now) {
   }
   for (Vertex* vertex : woken_) {
     vertex->is_woken = false;
+    vertex->inputs.clear();
     vertex->delta = nullptr;
   }
   woken_.clear();
@@ -69,18 +70,21 @@ void Cycle::dispatch(Vertex& vertex, SteadyTime now) {
   vertex.ready_at = now;
 
   const message::Turn turn{&vertex, topology_.step(), time_};
-  message::Delta deltas{turn, {}};
   bool changed = false;
   for (const Vertex* parent : vertex.parents) {
     if (parent != nullptr && parent->failure) {
       tell(vertex, message::ParentFailed{turn, *parent->failure});
       return;
     }
-    changed = deltas.parents.emplace_back(parent != nullptr ? parent->delta : nullptr) != nullptr ||
-              changed;
+    changed = changed || (parent != nullptr && parent->delta);
+    if (vertex.parents.size() > 1) {
+      vertex.inputs.push_back(parent != nullptr ? parent->delta : nullptr);
+    }
   }
   if (changed) {
-    tell(vertex, std::move(deltas));
+    tell(vertex,
+         message::Delta{turn, vertex.inputs.empty() ? std::span(&vertex.parents[0]->delta, 1)
+                                                    : vertex.inputs});
   } else {
     tell(vertex, message::CycleStart{turn, std::exchange(vertex.edits, {})});
   }

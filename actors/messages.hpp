@@ -2,8 +2,6 @@
 
 #include "actors/graph.hpp"
 
-#include <boost/container/small_vector.hpp>
-
 #include <variant>
 
 // The whole protocol. Messages carry handles to immutable deltas, never rows.
@@ -31,7 +29,8 @@ struct CycleStart {
 /// Sent once nothing above the node can still run in this cycle.
 struct Delta {
   Turn turn;
-  boost::container::small_vector<DeltaPtr, 2> parents;
+  /// The graph holds these until the node has answered.
+  std::span<const DeltaPtr> parents;
 };
 struct ParentFailed {
   Turn turn;

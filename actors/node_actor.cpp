@@ -35,9 +35,7 @@ private:
     for (const DeltaPtr& parent : delta.parents) {
       rows += rows_in(parent);
     }
-    take_turn(delta.turn,
-              {{delta.parents.data(), delta.parents.size()}, {}, delta.turn.step, delta.turn.time},
-              rows);
+    take_turn(delta.turn, {delta.parents, {}, delta.turn.step, delta.turn.time}, rows);
   }
 
   void handle(const message::ParentFailed& failed) {

@@ -29,6 +29,8 @@ struct Vertex {
   bool is_woken = false;
   SteadyTime ready_at{};
   std::vector<Edit> edits{};
+  /// Its parents' deltas, if it has several parents.
+  std::vector<DeltaPtr> inputs{};
   DeltaPtr delta{};
 };
 

@@ -5,6 +5,7 @@ base_library = static_library(
     'errors.cpp',
     'json_text.cpp',
     'settings.cpp',
+    'small_objects.cpp',
     'time.cpp',
     'time_zone.cpp',
     'trace.cpp',

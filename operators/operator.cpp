@@ -59,7 +59,9 @@ DeltaPtr Operator::run(const Step& step) {
 
 void Operator::find_thin_blocks(const RowSet& removed) {
   list_blocks(removed, suspect_blocks_);
-  list_blocks(std::exchange(vacated_, {}), suspect_blocks_);
+  if (!vacated_.empty()) {
+    list_blocks(std::exchange(vacated_, {}), suspect_blocks_);
+  }
   for (const auto& column : stored_) {
     column->take_new_blocks(suspect_blocks_);
   }
@@ -119,7 +121,10 @@ std::vector<ColumnPtr> Operator::add_columns(const Schema& schema, bool dense_ke
 
 Cells Operator::move_stored(const Delta& delta) {
   if (delta.shifts.empty()) {
-    return delta.added.intersect(delta.removed).empty() ? Cells::Unused : Cells::MaybeUsed;
+    const bool is_beyond =
+        delta.added.empty() || delta.removed.empty() || delta.added.first() > delta.removed.last();
+    return is_beyond || delta.added.intersect(delta.removed).empty() ? Cells::Unused
+                                                                     : Cells::MaybeUsed;
   }
   const MovedRows moved = delta.moved(table_->rows());
   executor().run_if(moved.to.size() >= parallel_rows, stored_.size(),

@@ -1,6 +1,7 @@
 #include "recycler/heap.hpp"
 
 #include "base/errors.hpp"
+#include "base/small_objects.hpp"
 #include "recycler/slabs.hpp"
 
 #include <tickgraph/buffer.hpp>
@@ -73,7 +74,8 @@ std::byte* obtain(std::size_t bytes) {
   case Origin::Map:
     return static_cast<std::byte*>(slabs::map(bytes + slabs::extra)) + slabs::extra;
   default:
-    return static_cast<std::byte*>(::operator new(bytes + sizeof(Header))) + sizeof(Header);
+    return static_cast<std::byte*>(small_objects::allocate(bytes + sizeof(Header))) +
+           sizeof(Header);
   }
 }
 
@@ -86,7 +88,7 @@ void dispose(std::byte* memory, std::size_t bytes) {
     slabs::unmap(memory - slabs::extra, bytes + slabs::extra);
     break;
   default:
-    ::operator delete(memory - sizeof(Header));
+    small_objects::free(memory - sizeof(Header), bytes + sizeof(Header));
   }
 }
 

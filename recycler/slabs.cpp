@@ -1,6 +1,7 @@
 #include "recycler/slabs.hpp"
 
 #include "base/bits.hpp"
+#include "base/thread_cache.hpp"
 
 #include <boost/intrusive/list.hpp>
 #include <sys/mman.h>
@@ -111,51 +112,19 @@ SlabHeap& slab_heap() {
   return *heap;
 }
 
+void dispose(void* piece, std::size_t size_class) { slab_heap().free(piece, size_class); }
+
 /// Keeps the scratch chunks of a formula in this core's cache, and away from the lock.
-struct ThreadCache {
-  std::array<std::array<void*, most_cached_pieces>, class_count> pieces;
-  std::array<std::size_t, class_count> counts;
-  bool closed;
-
-  void empty() {
-    for (std::size_t size_class = 0; size_class < class_count; ++size_class) {
-      while (counts[size_class] > 0) {
-        slab_heap().free(pieces[size_class][--counts[size_class]], size_class);
-      }
-    }
-  }
-};
-
-// Trivial, so that it can still be asked after the thread's other objects are destroyed.
-thread_local ThreadCache cache;
-
-void close_cache_at_thread_exit() {
-  thread_local const struct Closer {
-    ~Closer() {
-      cache.empty();
-      cache.closed = true;
-    }
-  } closer;
-}
+using Cache = ThreadCache<class_count, most_cached_pieces, dispose>;
 
 } // namespace
 
 void* allocate(std::size_t bytes) {
-  const std::size_t size_class = class_of(bytes);
-  std::size_t& count = cache.counts[size_class];
-  return count > 0 ? cache.pieces[size_class][--count] : slab_heap().allocate(size_class);
+  void* cached = Cache::take(class_of(bytes));
+  return cached != nullptr ? cached : slab_heap().allocate(class_of(bytes));
 }
 
-void free(void* piece, std::size_t bytes) noexcept {
-  const std::size_t size_class = class_of(bytes);
-  std::size_t& count = cache.counts[size_class];
-  if (count == most_cached_pieces || cache.closed) {
-    slab_heap().free(piece, size_class);
-    return;
-  }
-  close_cache_at_thread_exit();
-  cache.pieces[size_class][count++] = piece;
-}
+void free(void* piece, std::size_t bytes) noexcept { Cache::give(piece, class_of(bytes)); }
 
 void* map(std::size_t bytes) {
   const std::size_t length = divide_up(bytes, huge_page) * huge_page;
@@ -179,7 +148,7 @@ void unmap(void* memory, std::size_t bytes) noexcept {
 }
 
 void trim() {
-  cache.empty();
+  Cache::empty();
   slab_heap().trim();
 }
 

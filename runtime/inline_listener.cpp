@@ -14,7 +14,7 @@ public:
         parents_(parents), calls_(calls) {}
   LiveUpdate(const LiveUpdate&) = delete;
   LiveUpdate& operator=(const LiveUpdate&) = delete;
-  ~LiveUpdate() { ++*calls_; }
+  ~LiveUpdate() { calls_->store(*calls_ + 1, std::memory_order_release); }
 
   [[nodiscard]] Rows rows(Part part, RowSet keys) const override {
     const bool is_current = part == Part::Added || part == Part::Modified;

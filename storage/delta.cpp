@@ -52,6 +52,9 @@ MovedRows Shifts::moved_to(const RowSet& rows) const {
 }
 
 RowSet Shifts::undo(const RowSet& rows) const {
+  if (empty()) {
+    return rows;
+  }
   const MovedRows moved = moved_to(rows);
   return rows.minus(moved.to).unite(moved.from);
 }

@@ -157,6 +157,9 @@ void RowSet::remove(const RowSet& rows) {
 }
 
 RowSet RowSet::unite(const RowSet& other) const {
+  if (other.empty()) {
+    return *this;
+  }
   const bool larger = size() >= other.size();
   RowSet result = larger ? *this : other;
   result.insert(larger ? other : *this);
@@ -315,7 +318,7 @@ RowSet RowSetBuilder::finish() {
 
 KeyRuns::KeyRuns(const RowSet& rows) : cursor_(rows.cursor()), rows_left_(rows.size()) {
   if (!rows.empty() && rows.is_contiguous()) {
-    range_first_ = rows.first();
+    range_first_ = key_of(cursor_.word(), lowest_bit(cursor_.bits()));
     range_size_ = rows.size();
   }
 }

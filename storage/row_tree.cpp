@@ -29,7 +29,7 @@ void recount(Node& node) {
 
 Node& own(NodePtr& node) {
   if (node->references.load(std::memory_order_acquire) > 1) {
-    node = new Node{.count = node->count, .spans = node->spans, .children = node->children};
+    node = new Node{{}, 0, node->count, node->spans, node->children};
   }
   return *node;
 }

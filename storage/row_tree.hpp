@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/bits.hpp"
+#include "base/small_objects.hpp"
 #include "recycler/heap.hpp"
 
 #include <tickgraph/rows.hpp>
@@ -63,7 +64,7 @@ struct Child {
 };
 
 /// A leaf has spans, any other node children. No node in a tree is empty.
-struct Node {
+struct Node : small_objects::Allocated {
   std::atomic<std::uint32_t> references = 0;
   std::size_t count = 0;
   Spans spans;

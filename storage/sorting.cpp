@@ -21,7 +21,16 @@ void sort_words(std::span<std::uint64_t> words) {
     return;
   }
   if (words.size() <= few_items) {
-    std::ranges::sort(words);
+    // An insertion sort by minima and maxima has no branch to mispredict.
+    for (std::size_t end = 1; end < words.size(); ++end) {
+      std::uint64_t carried = words[end];
+      for (std::uint64_t& word : words.first(end)) {
+        const std::uint64_t larger = std::max(word, carried);
+        word ^= carried ^ larger;
+        carried = larger;
+      }
+      words[end] = carried;
+    }
     return;
   }
   thread_local const hwy::Sorter sorter;
@@ -58,10 +67,10 @@ public:
 
   /// `items` are in index order, and tie on all the words before `word`.
   void sort_from(std::span<std::uint64_t> items, std::size_t word) const {
-    if (word == words_.size()) {
+    if (word == words_.size() || items.empty()) {
       return;
     }
-    if (items.size() <= few_items) {
+    if (items.size() <= few_items && word + 1 < words_.size()) {
       sort_by_comparing(items, word);
       return;
     }

@@ -35,7 +35,8 @@ private:
   Delta step(const Step& step) override {
     const Delta& in = *step.parents[0];
     const Moment moment{step.time, step.number};
-    Delta out = follow_parent(in, rows());
+    Delta out = table()->growth == Growth::Blink ? Delta{.removed = std::exchange(rows(), {})}
+                                                 : follow_parent(in, rows());
     out.added = passing(in.added, moment);
     out.modified = rows().intersect(in.modified);
     out.modified_columns = in.modified_columns;
@@ -53,6 +54,9 @@ private:
 
   [[nodiscard]] RowSet passing(const RowSet& candidates, Moment moment) const {
     const auto segment_rows = static_cast<std::size_t>(settings().parallel_where_rows_per_segment);
+    if (candidates.empty()) {
+      return {};
+    }
     if (candidates.size() <= segment_rows) {
       return passing_in_segment(candidates, moment);
     }
@@ -69,13 +73,15 @@ private:
   }
 
   /// Each filter sees only the rows that passed those before it, so one can guard the next.
-  [[nodiscard]] RowSet passing_in_segment(RowSet candidates, Moment moment) const {
+  [[nodiscard]] RowSet passing_in_segment(const RowSet& candidates, Moment moment) const {
+    RowSet left = filters_.empty() ? candidates : RowSet();
     for (const BoundFormula& filter : filters_) {
       RowSetBuilder passed;
-      for_each_run(candidates, [&](Keys keys) { filter.test(keys, moment, passed); });
-      candidates = passed.finish();
+      for_each_run(&filter == filters_.data() ? candidates : left,
+                   [&](Keys keys) { filter.test(keys, moment, passed); });
+      left = passed.finish();
     }
-    return candidates;
+    return left;
   }
 
   std::vector<BoundFormula> filters_;

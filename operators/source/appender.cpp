@@ -19,9 +19,9 @@ Delta Appender::step(const Step& step) {
   first_new_key_ = next_key_;
   produce(step);
   Delta out{
-      .removed = table()->growth == Growth::Blink ? rows() : RowSet(),
+      .removed = table()->growth == Growth::Blink ? std::exchange(rows(), {}) : RowSet(),
       .added = RowSet::range(first_new_key_, static_cast<std::size_t>(next_key_ - first_new_key_))};
-  out.apply_to(rows());
+  rows().insert(out.added);
   return out;
 }
 
