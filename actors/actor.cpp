@@ -98,7 +98,8 @@ template <class Message>
 void send(const Mailbox& to, Message&& message, caf::execution_unit* context) {
   tsan::hand_over(caf::actor_cast<caf::abstract_actor*>(to.actor));
   const tsan::Checking unchecked(false);
-  to.actor->enqueue(caf::mailbox_element_ptr(new Letter<Message>(std::move(message))), context);
+  to.actor->enqueue(caf::mailbox_element_ptr(new Letter<Message>(std::forward<Message>(message))),
+                    context);
 }
 
 template class Actor<NodeMessage>;

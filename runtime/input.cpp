@@ -13,12 +13,11 @@ template <class Make> Batch checked(const Table& table, Make make) {
   }
 }
 
-const Schema& key_schema(const Table& table, const Schema& keys) {
+void check_has_keys(const Table& table, const Schema& keys) {
   if (keys.size() == 0) {
     fail(ErrorKind::InvalidArgument, "{} has no key columns, so it cannot remove rows",
          table.handle()->node->label());
   }
-  return keys;
 }
 
 } // namespace
@@ -38,9 +37,10 @@ Transaction& Transaction::add(const Writer& writer, const std::vector<Row>& rows
 }
 
 Transaction& Transaction::remove(const InputTable& table, const Batch& keys) {
-  const Schema& schema = key_schema(table.table(), table.keys_);
+  check_has_keys(table.table(), table.keys_);
   writes_.push_back({table.table().handle(),
-                     checked(table.table(), [&] { return conform(keys, schema, true); }), true});
+                     checked(table.table(), [&] { return conform(keys, table.keys_, true); }),
+                     true});
   return *this;
 }
 
@@ -97,8 +97,8 @@ void Writer::fail(const std::string& message) const {
 void InputTable::remove(const Batch& keys) const { Transaction().remove(*this, keys).commit(); }
 
 void InputTable::remove(const std::vector<Row>& keys) const {
-  const Schema& schema = key_schema(table(), keys_);
-  remove(checked(table(), [&] { return Batch(schema, keys); }));
+  check_has_keys(table(), keys_);
+  remove(checked(table(), [&] { return Batch(keys_, keys); }));
 }
 
 } // namespace tickgraph

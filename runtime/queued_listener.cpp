@@ -28,13 +28,13 @@ public:
   [[nodiscard]] Rows rows(Part part, RowSet keys) const override {
     const Coalesced& change = delivery_.change;
     if (part == Part::Added && delivery_.first_rows) {
-      return snapshot_of(environment_, delivery_.first_rows, step.number);
+      return Rows(all_rows(environment_, delivery_.first_rows));
     }
     const Batch values = part == Part::Added && !keys.empty() ? change.added
                          : part == Part::Modified && !keys.empty()
                              ? change.modified
                              : change.previous.of(keys, schema);
-    return snapshot_of(environment_, table_of(schema, keys, values), step.number);
+    return Rows(all_rows(environment_, table_of(schema, keys, values)));
   }
 
   [[nodiscard]] Rows table() const override {
@@ -43,7 +43,7 @@ public:
   }
 
   [[nodiscard]] Rows read(std::size_t index) const override {
-    return snapshot_of(environment_, delivery_.reads[index], step.number);
+    return Rows(all_rows(environment_, delivery_.reads[index]));
   }
 
 private:

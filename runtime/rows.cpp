@@ -31,11 +31,10 @@ std::vector<Column> read_columns(const RowsData& data, std::size_t first, std::s
 
 } // namespace
 
-Snapshot snapshot_of(EnvironmentPtr environment, TablePtr table, std::int64_t step) {
+std::shared_ptr<const RowsData> all_rows(EnvironmentPtr environment, TablePtr table) {
   RowSet rows = table->rows();
-  return {std::make_shared<RowsData>(
-              RowsData{std::move(environment), std::move(table), std::move(rows)}),
-          step};
+  return std::make_shared<RowsData>(
+      RowsData{std::move(environment), std::move(table), std::move(rows)});
 }
 
 const Schema& Rows::schema() const { return data_->table->schema; }

@@ -17,7 +17,7 @@ struct RowsData {
   std::uint64_t call = 0;
 };
 
-/// A snapshot of a static or frozen table.
-Snapshot snapshot_of(EnvironmentPtr environment, TablePtr table, std::int64_t step);
+/// All the rows of a static or frozen table.
+std::shared_ptr<const RowsData> all_rows(EnvironmentPtr environment, TablePtr table);
 
 } // namespace tickgraph

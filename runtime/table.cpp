@@ -50,9 +50,9 @@ std::vector<Snapshot> snapshot(const std::vector<Table>& tables) {
   const auto take_all = [&](const GraphView* graph) {
     for (const HandlePtr& handle : handles) {
       const auto& fixed = handle->static_table;
-      snapshots.push_back(snapshot_of(handle->engine->environment(),
-                                      fixed ? fixed->data : freeze(*graph->table(*handle->node)),
-                                      fixed ? 0 : graph->step()));
+      TablePtr table = fixed ? fixed->data : freeze(*graph->table(*handle->node));
+      snapshots.emplace_back(all_rows(handle->engine->environment(), std::move(table)),
+                             fixed ? 0 : graph->step());
     }
   };
   if (const auto graph = graph_of(handles)) {

@@ -46,7 +46,9 @@ void ExactTotal::add_elsewhere(int exponent, Int128 digits) {
   if (!rare_) {
     rare_ = std::make_unique<Rare>();
   }
-  if ((rare_->bins[bin] += digits) == 0) {
+  Int128& sum = rare_->bins[bin];
+  sum += digits;
+  if (sum == 0) {
     rare_->bins.erase(bin);
     drop_rare_if_empty();
   }

@@ -197,6 +197,7 @@ OperatorPtr make_sort(const Request& request, std::vector<std::string> direction
          names.size());
   }
   std::vector<SortColumn> columns;
+  columns.reserve(names.size());
   for (std::size_t index = 0; index < names.size(); ++index) {
     columns.push_back(
         {request.parent->schema.index_of(names[index]), is_descending(directions[index])});

@@ -32,7 +32,8 @@ template <class Visit> void for_each_chunk_row(const Batch& batch, Visit visit) 
     for (std::size_t column = 0; column < columns.size(); ++column) {
       const Chunk& whole = columns[column].chunks()[chunk[column]];
       parts[column] = whole.slice(offset[column], count);
-      if ((offset[column] += count) == whole.size()) {
+      offset[column] += count;
+      if (offset[column] == whole.size()) {
         offset[column] = 0;
         ++chunk[column];
       }
@@ -87,6 +88,7 @@ private:
   void add(std::span<const Chunk> chunks) {
     const std::size_t count = chunks[0].size();
     std::vector<Chunk> keys;
+    keys.reserve(key_columns_.size());
     for (const std::size_t column : key_columns_) {
       keys.push_back(chunks[column]);
     }
@@ -99,7 +101,9 @@ private:
     Array<RowKey> targets(count);
     std::ranges::transform(ids_, targets.begin(), [this](auto id) { return keyed_.row_of(id); });
     for (std::uint32_t row = 0; row < count; ++row) {
-      if (targets[row] == no_row && (targets[row] = keyed_.row_of(ids_[row])) == no_row) {
+      // An earlier row of this chunk may have brought the key.
+      targets[row] = targets[row] == no_row ? keyed_.row_of(ids_[row]) : targets[row];
+      if (targets[row] == no_row) {
         keyed_.add_row(ids_[row]);
         fresh.push_back(row);
       } else {

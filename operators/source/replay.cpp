@@ -33,7 +33,8 @@ private:
       const auto first = times_.begin() + static_cast<std::ptrdiff_t>(position_);
       const auto due = static_cast<std::size_t>(std::upper_bound(first, times_.end(), now) - first);
       append(due == batch_.size() ? batch_ : batch_.slice(position_, due));
-      if ((position_ += due) == times_.size()) {
+      position_ += due;
+      if (position_ == times_.size()) {
         read_ahead();
       }
     }
