@@ -10,6 +10,11 @@
 namespace tickgraph {
 
 struct Mailbox {
+  ~Mailbox() {
+    const tsan::Checking unchecked(false);
+    actor = nullptr;
+  }
+
   caf::actor actor;
 };
 
@@ -41,7 +46,6 @@ public:
       : event_based_actor(config), state_(std::move(state)) {}
 
   resume_result resume(caf::execution_unit* context, std::size_t most_messages) override {
-    const tsan::Checking unchecked(false);
     auto& letters = std::get<normal_queue_index>(mailbox().queue().queues());
     for (std::size_t taken = 0; taken < most_messages; ++taken) {
       if (letters.empty()) {

@@ -2,6 +2,7 @@
 
 #include "base/bits.hpp"
 #include "base/errors.hpp"
+#include "base/thread_sanitizer.hpp"
 #include "recycler/heap.hpp"
 
 #include <boost/container/small_vector.hpp>
@@ -65,6 +66,7 @@ public:
   }
 
   void resume(caf::resumable* actor, std::size_t messages = messages_per_turn) {
+    const tsan::Checking unchecked(false);
     if (actor->resume(this, messages) == caf::resumable::resume_later) {
       exec_later(actor);
     } else {
