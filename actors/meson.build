@@ -16,6 +16,8 @@ actors_library = static_library(
     'watchdog.cpp',
     'worker_pool.cpp',
   ),
+  # CAF's queues cast their end marker to an element, which they then only compare.
+  cpp_args: compiler.get_supported_arguments('-fno-sanitize=vptr'),
   include_directories: all_headers,
   dependencies: actors_needs,
 )
