@@ -3,6 +3,8 @@
 #include "base/errors.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <mutex>
 #include <numeric>
 
 namespace tickgraph {
@@ -26,7 +28,9 @@ RowSet shift(RowSet& rows, const Shifts& shifts) {
 }
 
 /// Freezing is quicker for the graph at first, but makes its next writes copy whole blocks.
-constexpr std::size_t most_copied_in_graph = 1 << 17;
+constexpr std::size_t most_copied_in_graph = 1 << 19;
+/// Past this many logged rows, the graph merges them itself, which bounds their memory.
+constexpr std::size_t most_logged_rows = 1 << 20;
 
 using Chunks = std::vector<std::vector<Chunk>>;
 
@@ -54,18 +58,40 @@ Batch copy_rows(const TableData& table, const RowSet& rows) {
   return batch_of(table.schema, std::move(chunks));
 }
 
+/// A cycle only logs its delta and previous values. Merging them is left to the receiver's thread.
 class Coalescer final : public Backlog {
 public:
   explicit Coalescer(TablePtr table)
       : table_(std::move(table)), kept_old_(table_->rows()), kept_(kept_old_) {}
 
-  void add(const Delta& delta) override;
+  void add(const DeltaPtr& delta) override;
+  void prepare() override;
   Coalesced take() override;
 
 private:
-  [[nodiscard]] RowSet old_keys_of(const RowSet& rows) const;
-  void save(const RowSet& rows);
+  struct Logged {
+    DeltaPtr delta;
+    /// The removed and modified rows, by the keys that they had before it.
+    RowSet changed;
+    Chunks previous;
 
+    /// An entry has a fixed cost too.
+    [[nodiscard]] std::size_t weight() const {
+      return changed.size() + delta->shifts.ranges().size() + 32;
+    }
+  };
+
+  // These need `merging_`.
+  bool merge_oldest();
+  void merge(const Logged& logged);
+  [[nodiscard]] RowSet old_keys_of(const RowSet& rows) const;
+  void save(const RowSet& rows, const Logged& logged);
+
+  std::mutex logging_;
+  std::deque<Logged> log_;
+  std::atomic<std::size_t> logged_rows_ = 0;
+
+  std::mutex merging_;
   TablePtr table_;
   /// The receiver's rows that are left, by its keys and by today's. They pair up by rank.
   RowSet kept_old_;
@@ -84,20 +110,69 @@ RowSet Coalescer::old_keys_of(const RowSet& rows) const {
   return rows.minus(moved).unite(old_keys.finish());
 }
 
-void Coalescer::save(const RowSet& rows) {
+void Coalescer::save(const RowSet& rows, const Logged& logged) {
+  if (rows.empty()) {
+    return;
+  }
   Coalesced::Saved& saved = pending_.previous;
   const Array<RowKey> old_keys = old_keys_of(rows).keys();
   saved.keys.insert(saved.keys.end(), old_keys.begin(), old_keys.end());
-  append_copies(saved.columns, *table_, rows, Version::Previous);
+  std::vector<std::uint32_t> positions;
+  for (const RowKey key : rows.keys()) {
+    positions.push_back(static_cast<std::uint32_t>(logged.changed.rank(key)));
+  }
+  saved.columns.resize(logged.previous.size());
+  for (std::size_t column = 0; column < saved.columns.size(); ++column) {
+    saved.columns[column].push_back(
+        Chunk::concat(table_->schema[column].type, logged.previous[column]).take(positions));
+  }
 }
 
-void Coalescer::add(const Delta& delta) {
+void Coalescer::add(const DeltaPtr& delta) {
+  Logged logged{delta, delta->shifts.undo(delta->modified).unite(delta->removed), {}};
+  append_copies(logged.previous, *table_, logged.changed, Version::Previous);
+  const std::size_t weight = logged.weight();
+  {
+    const std::scoped_lock lock(logging_);
+    log_.push_back(std::move(logged));
+    logged_rows_ += weight;
+  }
+  if (const std::unique_lock lock(merging_, std::try_to_lock); lock) {
+    // At most twice what it has just logged, so that no cycle pays for many.
+    const std::size_t enough =
+        std::max(most_logged_rows, logged_rows_ - std::min(logged_rows_.load(), 2 * weight));
+    while (logged_rows_ > enough && merge_oldest()) {
+    }
+  }
+}
+
+void Coalescer::prepare() {
+  const std::scoped_lock lock(merging_);
+  // A graph may log faster than this merges.
+  for (std::size_t most = 2 * logged_rows_ / 32; most > 0 && merge_oldest(); --most) {
+  }
+}
+
+bool Coalescer::merge_oldest() {
+  std::unique_lock lock(logging_);
+  if (log_.empty()) {
+    return false;
+  }
+  const Logged oldest = std::move(log_.front());
+  log_.pop_front();
+  logged_rows_ -= oldest.weight();
+  lock.unlock();
+  merge(oldest);
+  return true;
+}
+
+void Coalescer::merge(const Logged& logged) {
+  const Delta& delta = *logged.delta;
   Delta& all = pending_.delta;
   const RowSet gone = delta.removed.minus(all.added);
   const RowSet changed = delta.shifts.undo(delta.modified).minus(all.added);
   // A row's values are the receiver's until its first change.
-  save(gone.minus(all.modified));
-  save(changed.minus(all.modified));
+  save(gone.unite(changed).minus(all.modified), logged);
 
   const RowSet gone_old = old_keys_of(gone);
   all.removed.insert(gone_old);
@@ -122,6 +197,9 @@ void Coalescer::add(const Delta& delta) {
 }
 
 Coalesced Coalescer::take() {
+  const std::scoped_lock lock(merging_);
+  while (merge_oldest()) {
+  }
   Delta& all = pending_.delta;
   const Array<RowKey> old_keys = old_keys_of(moved_).keys();
   const Array<RowKey> new_keys = moved_.keys();
@@ -150,14 +228,14 @@ public:
     append_copies(shown_values_, *table_, shown_, Version::Current);
   }
 
-  void add(const Delta& delta) override {
-    waiting_ += delta.added.size();
+  void add(const DeltaPtr& delta) override {
+    waiting_ += delta->added.size();
     if (std::cmp_greater(waiting_, most_rows_)) {
       fail(ErrorKind::OutOfMemory,
            "{} blink rows wait for it, more than its max_blink_backlog of {}", waiting_,
            most_rows_);
     }
-    append_copies(waiting_values_, *table_, delta.added, Version::Current);
+    append_copies(waiting_values_, *table_, delta->added, Version::Current);
   }
 
   Coalesced take() override {

@@ -32,12 +32,14 @@ public:
   virtual ~Backlog() = default;
 
   /// Call it in the cycle of `delta`.
-  virtual void add(const Delta& delta) = 0;
+  virtual void add(const DeltaPtr& delta) = 0;
+  /// Does on the calling thread, at any time, work that `take` would otherwise do in the graph.
+  virtual void prepare() {}
   /// Call it between cycles.
   virtual Coalesced take() = 0;
 };
 
-/// A row costs memory once however often it changes, so this backlog is bounded by the table.
+/// Past a million changes, a row costs memory once however often it changes.
 std::unique_ptr<Backlog> make_coalescer(TablePtr table);
 /// Keeps every row of a blink table, under new keys, as if they had all come in one cycle.
 /// `add` throws if more than `most_rows` wait.

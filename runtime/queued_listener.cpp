@@ -60,6 +60,7 @@ struct Subscription {
   ListenerCalls calls;
   /// Valid between cycles, while the node is usable.
   QueuedListener* listener = nullptr;
+  std::weak_ptr<Backlog> backlog{};
   std::atomic<bool> is_queued = false;
   /// Guarded by the node's `calling`, once the subscription has been queued.
   std::optional<Delivery> first{};
@@ -109,7 +110,7 @@ private:
 
 namespace {
 
-/// In each cycle it only notes which rows changed. Their values are copied when the host asks.
+/// In each cycle it only notes what changed. The current values are copied when the host asks.
 class QueuedListener final : public Operator {
 public:
   QueuedListener(const EnvironmentPtr& environment, std::span<const TablePtr> parents,
@@ -120,6 +121,7 @@ public:
     backlog_ = parents[0]->growth == Growth::Blink
                    ? make_blink_backlog(parents[0], options.max_blink_backlog)
                    : make_coalescer(parents[0]);
+    subscription_->backlog = backlog_;
     define(listener_table(parents));
   }
 
@@ -148,7 +150,7 @@ private:
                               frozen_reads()};
       announce_ = [queue = queue_, subscription = subscription_] { queue->push(subscription); };
     } else if (!step.is_first_load && delta) {
-      backlog_->add(*delta);
+      backlog_->add(delta);
       queue_->push(subscription_);
     }
     return {};
@@ -169,7 +171,7 @@ private:
   std::vector<TablePtr> parents_;
   std::shared_ptr<ListenerQueue::State> queue_;
   std::shared_ptr<Subscription> subscription_;
-  std::unique_ptr<Backlog> backlog_;
+  std::shared_ptr<Backlog> backlog_;
 };
 
 /// Returns whether it called the host.
@@ -193,6 +195,9 @@ bool Subscription::deliver() {
       call(*first_rows);
     }
     if (node.graph && calls.is_attached() && !has_failed) {
+      if (const auto waiting = backlog.lock()) {
+        waiting->prepare();
+      }
       Delivery next;
       node.graph->inspect("poll", [&](const GraphView& graph) {
         node.check_usable();

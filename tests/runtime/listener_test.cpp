@@ -4,6 +4,7 @@
 #include "tests/runtime/fixture.hpp"
 
 #include <latch>
+#include <numeric>
 
 namespace tickgraph::harness {
 namespace {
@@ -340,6 +341,34 @@ TEST_CASE_FIXTURE(Trades,
   tick({"b", 2});
   queue.poll();
   CHECK(seen == "2 2");
+}
+
+TEST_CASE_FIXTURE(ManualGraph, "the backlog of a listener that is never polled stops growing") {
+  const InputTable input = graph.input_table({{"Id", Type::Long}, {"Size", Type::Long}}, "Id");
+  std::vector<std::int64_t> ids(8 * block_rows);
+  std::iota(ids.begin(), ids.end(), 0);
+  const auto set_all = [&](std::int64_t size) {
+    input.add(Batch({Column("Id", ids), Column("Size", std::vector(ids.size(), size))}));
+    graph.step();
+    return runtime.memory().bytes;
+  };
+  set_all(0);
+  const ListenerQueue queue;
+  std::string seen;
+  const Listener listener = input.table().listen(
+      [&](const Update& update) {
+        seen = text_of(update.modified_previous().slice(7, 1)) + " to " +
+               text_of(update.modified().slice(7, 1));
+      },
+      {.queue = queue});
+  std::vector<std::size_t> bytes;
+  bytes.reserve(50);
+  for (std::int64_t size = 1; size <= 50; ++size) {
+    bytes.push_back(set_all(size));
+  }
+  CHECK(bytes[49] < bytes[39] * 101 / 100);
+  queue.poll();
+  CHECK(seen == "7 0 to 7 50");
 }
 
 } // namespace tickgraph::harness
