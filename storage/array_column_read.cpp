@@ -29,6 +29,11 @@ template <class T> void ArrayColumn::gather(Keys keys, Chunk& out) const {
     return;
   }
   const RowKey* const list = keys.list();
+  if (keys.is_ascending() && block_of(list[0]) == block_of(list[size - 1])) {
+    const T* const from = find(block_of(list[0]))->cells.data<T>();
+    std::transform(list, list + size, to, [from](RowKey key) { return from[offset_of(key)]; });
+    return;
+  }
   const bool few_blocks =
       keys.is_ascending() && block_of(list[size - 1]) - block_of(list[0]) < size / 64;
   if (!few_blocks) {

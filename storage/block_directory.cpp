@@ -83,6 +83,7 @@ Block& BlockDirectory::add(std::uint64_t number, Block block) {
   auto owned = std::make_unique<Block>(std::move(block));
   if (layout_ == Layout::Dense) {
     dense_.resize(std::max<std::size_t>(dense_.size(), number + 1));
+    newest_ = window_at(number);
     return *(dense_[number] = owned.release());
   }
   auto root = roots_.find(root_of(number));
@@ -99,6 +100,7 @@ Block& BlockDirectory::add(std::uint64_t number, Block block) {
     node = child;
   }
   set_bit(node->in_use->data(), index_at(lowest_level, number));
+  newest_ = window_at(number);
   return *(node->blocks[index_at(lowest_level, number)] = owned.release());
 }
 
@@ -151,6 +153,9 @@ BlockDirectory::Node* BlockDirectory::new_node(std::size_t level) {
 }
 
 void BlockDirectory::delete_node(Node* node, std::size_t level) {
+  if (newest_.blocks == node->blocks.data()) {
+    newest_ = {};
+  }
   const PoolFamily& pools = recyclers_.sparse_level(level);
   pools.in_use->give_back(node->in_use);
   pools.of(element_).give_back(node);

@@ -60,7 +60,8 @@ public:
   /// Finds blocks, remembering the last window so that neighbours cost one array lookup.
   class Finder {
   public:
-    explicit Finder(const BlockDirectory& directory) : directory_(directory) {}
+    explicit Finder(const BlockDirectory& directory)
+        : directory_(directory), window_(directory.newest_) {}
 
     Block* operator()(std::uint64_t number) {
       if (number - window_.first >= window_.size) [[unlikely]] {
@@ -100,6 +101,8 @@ private:
   Layout layout_;
   Element element_;
   const Recyclers& recyclers_;
+  /// The window of the last block added, where most reads and writes are. Empty if unknown.
+  Window newest_;
   Array<Block*> dense_;
   std::map<std::uint64_t, Node*> roots_;
 };

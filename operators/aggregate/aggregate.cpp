@@ -107,8 +107,8 @@ Delta Aggregate::step(const Step& step) {
     }
   }
   out.apply_to(rows());
-  created_ = {};
-  key_rows_ = {};
+  created_ = Array<GroupId>();
+  key_rows_ = Array<RowKey>();
   groups_.forget_dead_keys();
   return out;
 }

@@ -224,7 +224,7 @@ Array<std::uint32_t> SortKeys::order(const KeyWords& keys, Executor& executor) c
 }
 
 DictionaryPtr SortKeys::forget_strings() {
-  prefixes_ = {};
+  prefixes_ = Array<std::uint64_t>();
   return std::exchange(strings_, std::make_unique<Interner>())->dictionary();
 }
 

@@ -79,8 +79,8 @@ private:
               .modified_columns = value_columns_};
     out.apply_to(rows());
     vacate(gone.intersect(created));
-    removed_ = {};
-    overwritten_ = {};
+    removed_ = Array<RowKey>();
+    overwritten_ = Array<RowKey>();
     keyed_.forget_dead_keys();
     return out;
   }
