@@ -27,3 +27,5 @@ foreach name, suite : suites
   )
   test(name, program, timeout: 900, workdir: meson.project_source_root())
 endforeach
+
+executable('example-embed', '../examples/embed/main.cpp', dependencies: public_dep)
