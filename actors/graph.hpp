@@ -24,7 +24,8 @@ struct NodePlan {
   NodePtr node;
   std::vector<Parent> parents{};
   MakeOperator make{};
-  /// If not empty, a child of the first parent that was made with the same key serves instead.
+  /// If not empty, a child of the first ticking parent that was made with the same key serves
+  /// instead.
   std::string memo_key{};
 };
 

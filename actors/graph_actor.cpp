@@ -57,10 +57,10 @@ void GraphActor::receive(GraphMessage& message) noexcept {
 void GraphActor::handle(const message::Create& create) {
   answer(create.reply, [&] {
     const NodePlan& plan = *create.plan;
-    const Vertex* same =
-        create.may_reuse && !plan.memo_key.empty()
-            ? Topology::reusable(topology_.usable(*plan.parents[0].node), plan.memo_key)
-            : nullptr;
+    const auto ticking = std::ranges::find(plan.parents, nullptr, &Parent::static_table);
+    const Vertex* same = create.may_reuse && !plan.memo_key.empty()
+                             ? Topology::reusable(topology_.usable(*ticking->node), plan.memo_key)
+                             : nullptr;
     *create.node = same != nullptr ? same->node : plan.node;
     if (same == nullptr) {
       system().pool->share();

@@ -39,9 +39,10 @@ Vertex& Topology::add(Vertex vertex) {
     }
   }
   if (!added.memo_key.empty()) {
+    auto& memo = (*std::ranges::find_if(added.parents, std::identity()))->memo;
     // The key is a view of its own vertex's text, so an older entry must go first.
-    added.parents[0]->memo.erase(added.memo_key);
-    added.parents[0]->memo.emplace(added.memo_key, &added);
+    memo.erase(added.memo_key);
+    memo.emplace(added.memo_key, &added);
   }
   return added;
 }

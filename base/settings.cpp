@@ -55,6 +55,8 @@ std::vector<Declaration> declare(Settings& s) {
        "Reading a snapshot's or an update's columns may use several threads"},
       {"QueryTable.minimumParallelSnapshotRows", &s.minimum_parallel_snapshot_rows,
        "The fewest rows for which it does", 1},
+      {"QueryTable.minimumUngroupBase", &s.minimum_ungroup_base,
+       "ungroup starts with room for two to this power of elements in each row", 0, 62},
       {"SoftRecycler.windowMillis", &s.window_millis,
        "The shortest window after which pools shrink", 1, year_in_millis},
       {"SoftRecycler.maximumWindowMillis", &s.maximum_window_millis, "The longest window", 1,

@@ -4,6 +4,8 @@
 #include "base/json_text.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace tickgraph {
 
@@ -18,8 +20,13 @@ namespace {
 using Kind = Parameter::Kind;
 
 std::string json_of(const Argument& argument) {
+  if (argument.table() != nullptr) {
+    return R"("a table")";
+  }
   if (const Value* value = argument.value()) {
-    const bool bare = value->is_null() || value->type().is_integer() || value->type() == Type::Bool;
+    const Type type = value->type();
+    const bool bare = value->is_null() || type == Type::Bool ||
+                      (type.is_number() && std::isfinite(value->as_double()));
     return bare ? value->to_string() : json_string(value->to_string());
   }
   std::string items;
@@ -39,45 +46,78 @@ bool is_absent(const Argument& argument) {
   return argument.value() != nullptr && argument.value()->is_null();
 }
 
+bool takes_tables(Kind kind) { return kind == Kind::Table || kind == Kind::Tables; }
+
 bool fits(Kind kind, const Argument& item) {
-  if (kind == Kind::Calls) {
-    return item.named() != nullptr && item.named()->size() == 1;
-  }
   const Value* value = item.value();
-  return value != nullptr && !value->is_null() &&
-         (kind == Kind::Integer ? value->type().is_integer() : value->type() == Type::String);
+  const Type type = value != nullptr && !value->is_null() ? value->type() : Type::Null;
+  switch (kind) {
+  case Kind::Text:
+  case Kind::Texts:
+    return type == Type::String;
+  case Kind::Integer:
+    return type.is_integer();
+  case Kind::Number:
+    return type.is_number();
+  case Kind::Flag:
+    return type == Type::Bool;
+  case Kind::Duration:
+    return type == Type::Duration || type == Type::String || type.is_integer();
+  case Kind::Scalar:
+    return value != nullptr;
+  case Kind::Named:
+    return item.named() != nullptr;
+  case Kind::Calls:
+    return item.named() != nullptr && item.named()->size() == 1;
+  default:
+    return item.table() != nullptr;
+  }
 }
 
 std::string_view describe(Kind kind) {
-  switch (kind) {
-  case Kind::Text:
-    return "a string";
-  case Kind::Texts:
-    return "a string or a list of strings";
-  case Kind::Integer:
-    return "a whole number";
-  default:
-    return R"(a list of aggregations such as {"sum": "Size"})";
-  }
+  constexpr std::array descriptions{
+      "a string",
+      "a string or a list of strings",
+      "a whole number",
+      "a number",
+      "true or false",
+      R"(a duration such as "5s")",
+      "one value",
+      "named arguments",
+      "a list of calls, each like {name: arguments}",
+      "a table",
+      "a list of tables",
+  };
+  return descriptions.at(static_cast<std::size_t>(kind));
 }
 
-Argument bind(const Parameter& parameter, const Argument& given) {
-  if (is_absent(given)) {
-    if (!parameter.optional) {
-      fail(ErrorKind::InvalidArgument, "the argument '{}' is missing", parameter.name);
+Value duration_of(const Value& value) {
+  return value.type() == Type::String ? parse_duration(value.as_string())
+                                      : Duration(value.as_long());
+}
+
+/// The argument for each parameter, which is null where none is given.
+std::vector<Argument> by_position(std::span<const Parameter> parameters, const Argument& given) {
+  std::vector<Argument> found(parameters.size());
+  if (given.named() != nullptr) {
+    for (const auto& [name, argument] : *given.named()) {
+      const auto aliased = std::ranges::find(parameters, name, &Parameter::alias);
+      const Parameter& parameter = aliased != parameters.end() && !name.empty()
+                                       ? *aliased
+                                       : find_by_name(parameters, name, "argument");
+      Argument& place = found[static_cast<std::size_t>(&parameter - parameters.data())];
+      if (!is_absent(place)) {
+        fail(ErrorKind::InvalidArgument, "the argument '{}' is given twice", parameter.name);
+      }
+      place = argument;
     }
-    return Argument::List();
+  } else if (!found.empty()) {
+    found[0] = given;
+  } else if (!is_absent(given) && (given.list() == nullptr || !given.list()->empty())) {
+    fail(ErrorKind::InvalidArgument, "it takes no arguments, so write {{}} and not {}",
+         json_of(given));
   }
-  const bool takes_list = parameter.kind == Kind::Texts || parameter.kind == Kind::Calls;
-  const Argument::List items =
-      takes_list && given.list() != nullptr ? *given.list() : Argument::List(1, given);
-  for (const Argument& item : items) {
-    if (!fits(parameter.kind, item)) {
-      fail(ErrorKind::TypeMismatch, "the argument '{}' takes {}, not {}", parameter.name,
-           describe(parameter.kind), json_of(item));
-    }
-  }
-  return takes_list ? Argument(items) : given;
+  return found;
 }
 
 std::string_view trim(std::string_view text) {
@@ -90,20 +130,40 @@ std::string_view trim(std::string_view text) {
 } // namespace
 
 Arguments::Arguments(std::span<const Parameter> parameters, const Argument& given) {
-  std::vector<Argument> found(parameters.size());
-  if (given.named() == nullptr) {
-    found[0] = given;
-  } else {
-    for (const auto& [name, argument] : *given.named()) {
-      const Parameter& parameter = find_by_name(parameters, name, "argument");
-      found[static_cast<std::size_t>(&parameter - parameters.data())] = argument;
-    }
-  }
+  const std::vector<Argument> found = by_position(parameters, given);
   for (const Parameter& parameter : parameters) {
     Argument argument = bind(parameter, found[bound_.size()]);
     bound_.emplace_back(parameter.name, std::move(argument));
   }
 }
+
+Argument Arguments::bind(const Parameter& parameter, const Argument& given) {
+  const Kind kind = parameter.kind;
+  const bool takes_list = kind == Kind::Texts || kind == Kind::Calls || kind == Kind::Tables;
+  if (is_absent(given)) {
+    if (!parameter.optional) {
+      fail(ErrorKind::InvalidArgument, "the argument '{}' is missing", parameter.name);
+    }
+    return takes_list ? Argument(Argument::List()) : Argument(parameter.fallback);
+  }
+  Argument::List items =
+      takes_list && given.list() != nullptr ? *given.list() : Argument::List(1, given);
+  for (Argument& item : items) {
+    if (!fits(kind, item)) {
+      fail(ErrorKind::TypeMismatch, "the argument '{}' takes {}, not {}", parameter.name,
+           describe(kind), json_of(item));
+    }
+    if (kind == Kind::Duration) {
+      item = duration_of(*item.value());
+    } else if (takes_tables(kind)) {
+      tables_.push_back(*item.table());
+      item = Value(static_cast<std::int64_t>(tables_.size()));
+    }
+  }
+  return takes_list ? Argument(items) : items[0];
+}
+
+bool Arguments::has(std::string_view name) const { return !is_absent(get(name)); }
 
 const Argument& Arguments::get(std::string_view name) const {
   return std::ranges::find(bound_, name, &Argument::Named::value_type::first)->second;
@@ -125,8 +185,19 @@ std::int64_t Arguments::integer(std::string_view name) const {
   return get(name).value()->as_long();
 }
 
-std::vector<Aggregation> Arguments::calls(std::string_view name) const {
-  std::vector<Aggregation> calls;
+std::size_t Arguments::choice(std::string_view name, const std::vector<std::string>& words) const {
+  std::string word = text(name);
+  std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::tolower(c); });
+  const auto found = std::ranges::find(words, word);
+  if (found == words.end()) {
+    fail(ErrorKind::InvalidArgument, "the argument '{}' cannot be '{}'{}", name, text(name),
+         suggestion(word, words));
+  }
+  return static_cast<std::size_t>(found - words.begin());
+}
+
+std::vector<Call> Arguments::calls(std::string_view name) const {
+  std::vector<Call> calls;
   for (const Argument& item : *get(name).list()) {
     calls.push_back({item.named()->front().first, item.named()->front().second});
   }
@@ -134,6 +205,26 @@ std::vector<Aggregation> Arguments::calls(std::string_view name) const {
 }
 
 std::string Arguments::to_json() const { return json_of(bound_); }
+
+Argument replace_table_names(std::span<const Parameter> parameters, const Argument& given,
+                             const std::function<Argument(const std::string&)>& replace) {
+  const auto replace_name = [&](const Argument& item) {
+    return fits(Kind::Text, item) ? replace(item.value()->as_string()) : item;
+  };
+  Argument::Named result;
+  for (Argument& argument : by_position(parameters, given)) {
+    const Parameter& parameter = parameters[result.size()];
+    if (takes_tables(parameter.kind) && argument.list() != nullptr) {
+      Argument::List items = *argument.list();
+      std::ranges::transform(items, items.begin(), replace_name);
+      argument = std::move(items);
+    } else if (takes_tables(parameter.kind)) {
+      argument = replace_name(argument);
+    }
+    result.emplace_back(parameter.name, std::move(argument));
+  }
+  return result;
+}
 
 bool is_identifier(std::string_view name) {
   const auto is_letter = [](unsigned char c) {

@@ -22,8 +22,7 @@ Chunk copy_of(const ColumnSource& column, Keys keys, Version version) {
 
 RowSet shift(RowSet& rows, const Shifts& shifts) {
   const MovedRows moved = shifts.moved(rows);
-  rows.remove(moved.from);
-  rows.insert(moved.to);
+  moved.apply_to(rows);
   return moved.to;
 }
 

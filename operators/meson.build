@@ -1,34 +1,30 @@
+operator_sources = files(
+  'arguments.cpp',
+  'backlog.cpp',
+  'bound_formula.cpp',
+  'host_functions.cpp',
+  'operations.cpp',
+  'operator.cpp',
+)
+subdir('aggregate')
+subdir('asof')
+subdir('filter')
+subdir('history')
+subdir('join')
+subdir('keys')
+subdir('merge')
+subdir('partition')
+subdir('select')
+subdir('slice')
+subdir('sort')
+subdir('source')
+subdir('ungroup')
+subdir('window')
+
 operators_needs = [formula]
 operators_library = static_library(
   'tickgraph-operators',
-  files(
-    'aggregate/aggregate.cpp',
-    'aggregate/aggregations.cpp',
-    'aggregate/extremes.cpp',
-    'aggregate/statistics.cpp',
-    'aggregate/totals.cpp',
-    'arguments.cpp',
-    'backlog.cpp',
-    'bound_formula.cpp',
-    'filter/where.cpp',
-    'host_functions.cpp',
-    'keys/key_table.cpp',
-    'keys/sort_keys.cpp',
-    'operations.cpp',
-    'operator.cpp',
-    'select/column_operations.cpp',
-    'select/projection.cpp',
-    'slice/slices.cpp',
-    'sort/sort.cpp',
-    'sort/sorted_leaf.cpp',
-    'sort/sorted_rows.cpp',
-    'source/appender.cpp',
-    'source/delta_source.cpp',
-    'source/keyed_source.cpp',
-    'source/replay.cpp',
-    'source/replay_times.cpp',
-    'source/streams.cpp',
-  ),
+  operator_sources,
   include_directories: all_headers,
   dependencies: operators_needs,
 )

@@ -7,12 +7,19 @@ namespace tickgraph {
 
 /// All that making an operator takes.
 struct Request {
-  const TablePtr& parent;
+  /// The table that the operation is applied to, and then those among its arguments.
+  std::span<const TablePtr> parents;
   const Arguments& arguments;
   const Params& params;
   const EnvironmentPtr& environment;
   /// Differs by run and by table.
   std::uint64_t random_seed;
+  const TablePtr& parent = parents[0];
+
+  /// The parent that an argument of `Parameter::Kind::Table` names.
+  [[nodiscard]] const TablePtr& table(std::string_view name) const {
+    return parents[static_cast<std::size_t>(arguments.integer(name))];
+  }
 };
 
 /// The declaration of a table operation. C++ methods and query files both go through it.
@@ -34,5 +41,12 @@ void declare_column_operations(OperationKinds& kinds);
 void declare_sorts(OperationKinds& kinds);
 void declare_slices(OperationKinds& kinds);
 void declare_aggregations(OperationKinds& kinds);
+void declare_joins(OperationKinds& kinds);
+void declare_as_of_joins(OperationKinds& kinds);
+void declare_merges(OperationKinds& kinds);
+void declare_windows(OperationKinds& kinds);
+void declare_ungroups(OperationKinds& kinds);
+void declare_partitions(OperationKinds& kinds);
+void declare_histories(OperationKinds& kinds);
 
 } // namespace tickgraph

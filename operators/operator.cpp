@@ -153,8 +153,7 @@ Delta follow_parent(const Delta& parent, RowSet& rows) {
   if (moved.from.empty()) {
     delta.shifts = {};
   }
-  rows.remove(moved.from);
-  rows.insert(moved.to);
+  moved.apply_to(rows);
   return delta;
 }
 

@@ -77,6 +77,10 @@ HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
                 std::move(make),
                 environment()->settings.memoize_results ? std::move(memo_key) : ""};
   for (const HandlePtr& parent : parents) {
+    if (parent->engine.get() != this) {
+      // Ids are unique only within a runtime.
+      plan.memo_key.clear();
+    }
     plan.parents.push_back(
         {parent->static_table ? parent->static_table->data : nullptr, parent->node});
     plan.node->parent_ids.push_back(parent->node->id);

@@ -1,6 +1,7 @@
 tickgraph_library = shared_library(
   'tickgraph',
   files(
+    'agg.cpp',
     'engine.cpp',
     'inline_listener.cpp',
     'input.cpp',
@@ -15,6 +16,7 @@ tickgraph_library = shared_library(
     'table.cpp',
     'table_operations.cpp',
     'update_graph.cpp',
+    'updateby.cpp',
   ),
   dependencies: actors,
   link_whole: [

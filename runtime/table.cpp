@@ -8,8 +8,11 @@ namespace tickgraph {
 namespace {
 
 /// Equal for calls that do the same. Types count: 1 and 1.0 give different columns.
-std::string memo_key(const Node& node, const Params& params) {
+std::string memo_key(const Node& node, std::span<const HandlePtr> parents, const Params& params) {
   std::string key = node.operation + node.arguments_json;
+  for (const HandlePtr& parent : parents) {
+    key += fmt::format("@{}", parent->node->id);
+  }
   for (const auto& [name, value] : params) {
     const std::string bytes = pack_vector(Chunk::of(value.type(), {&value, 1}));
     key +=
@@ -19,6 +22,8 @@ std::string memo_key(const Node& node, const Params& params) {
 }
 
 } // namespace
+
+Argument::Argument(const Table& table) : content_(table.handle()) {}
 
 const Schema& Table::schema() const { return handle_->node->schema; }
 
@@ -79,12 +84,14 @@ Table Table::apply(const Operation& operation) const {
     Engine& engine = *handle_->engine;
     const Arguments arguments(kind.parameters, operation.arguments);
     const NodePtr node = engine.new_node(kind.name, arguments.to_json());
-    const auto make = [&](std::span<const TablePtr> parents) {
-      return kind.make({parents[0], arguments, operation.params, engine.environment(),
-                        engine.random_seed(*node)});
+    const auto make = [&](std::span<const TablePtr> tables) {
+      return kind.make(
+          {tables, arguments, operation.params, engine.environment(), engine.random_seed(*node)});
     };
+    std::vector<HandlePtr> parents = arguments.tables();
+    parents.insert(parents.begin(), handle_);
     return Table(
-        engine.create(node, nullptr, {&handle_, 1}, make, memo_key(*node, operation.params)));
+        engine.create(node, nullptr, parents, make, memo_key(*node, parents, operation.params)));
   } catch (...) {
     throw with_context(kind.name, current_error());
   }

@@ -46,11 +46,7 @@ Publisher UpdateGraph::publisher(const Schema& schema) const {
 
 InputTable UpdateGraph::input_table(const Schema& schema, const Strings& key_cols) const {
   check_has_columns(schema);
-  std::vector<Field> keys;
-  for (const std::string& name : key_cols) {
-    keys.push_back(schema[schema.index_of(name)]);
-  }
-  Schema key_schema(std::move(keys));
+  Schema key_schema(schema.fields_at(schema.indexes_of(key_cols)));
   Table table(engine_->create(engine_->new_node("input_table"), graph_, {}, [&](auto) {
     return key_cols.empty() ? make_stream_source(engine_->environment(), schema, Growth::AppendOnly)
                             : make_keyed_source(engine_->environment(), schema, key_cols);

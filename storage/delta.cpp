@@ -95,9 +95,7 @@ MovedRows Delta::moved(const RowSet& rows_after) const {
 void Delta::apply_to(RowSet& rows) const {
   rows.remove(removed);
   if (!shifts.empty()) {
-    const MovedRows moved_rows = shifts.moved(rows);
-    rows.remove(moved_rows.from);
-    rows.insert(moved_rows.to);
+    shifts.moved(rows).apply_to(rows);
   }
   rows.insert(added);
 }

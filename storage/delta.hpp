@@ -11,6 +11,11 @@ namespace tickgraph {
 struct MovedRows {
   RowSet from;
   RowSet to;
+
+  void apply_to(RowSet& rows) const {
+    rows.remove(from);
+    rows.insert(to);
+  }
 };
 
 /// Key ranges that move, ascending and disjoint both before and after. They may cover absent keys.

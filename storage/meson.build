@@ -21,6 +21,7 @@ storage_library = static_library(
     'interner.cpp',
     'packed_vector.cpp',
     'print.cpp',
+    'redirected_column.cpp',
     'row_set.cpp',
     'row_tree.cpp',
     'segments.cpp',

@@ -4,7 +4,11 @@
 
 namespace tickgraph {
 
-/// Another table's column in a new order: each row reads the row whose key `redirection` holds.
+/// The values of the rows whose keys are the cells of `rows`, with null for a null key.
+Chunk read_rows(const ColumnSource& column, const Chunk& rows, Version version);
+
+/// Another table's column in a new order: each row reads the row whose key `redirection` holds,
+/// and is null where that is null.
 class RedirectedColumn final : public ColumnSource {
 public:
   RedirectedColumn(ColumnPtr inner, ColumnPtr redirection)
@@ -14,8 +18,7 @@ public:
   [[nodiscard]] bool is_computed() const override { return inner_->is_computed(); }
 
   [[nodiscard]] Chunk read(Keys keys, Version version) const override {
-    const Chunk inner_keys = redirection_->read(keys, version);
-    return inner_->read(inner_keys.cells<RowKey>(), version);
+    return read_rows(*inner_, redirection_->read(keys, version), version);
   }
 
   [[nodiscard]] ColumnPtr freeze(Freezer& freezer) const override {

@@ -71,4 +71,17 @@ std::size_t Schema::index_of(std::string_view name) const {
   fail(ErrorKind::UnknownName, "unknown column '{}'{}", name, suggestion(name, names()));
 }
 
+std::vector<std::size_t> Schema::indexes_of(const std::vector<std::string>& names) const {
+  std::vector<std::size_t> indexes(names.size());
+  std::ranges::transform(names, indexes.begin(),
+                         [this](const auto& name) { return index_of(name); });
+  return indexes;
+}
+
+std::vector<Field> Schema::fields_at(const std::vector<std::size_t>& indexes) const {
+  std::vector<Field> fields(indexes.size());
+  std::ranges::transform(indexes, fields.begin(), [this](auto index) { return fields_[index]; });
+  return fields;
+}
+
 } // namespace tickgraph

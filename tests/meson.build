@@ -10,7 +10,6 @@ subdir('recycler')
 subdir('storage')
 subdir('harness')
 subdir('operators')
-subdir('operators/formula')
 subdir('runtime')
 if has_connectors
   subdir('connectors')

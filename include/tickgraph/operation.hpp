@@ -3,12 +3,16 @@
 #include <tickgraph/value.hpp>
 
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
 namespace tickgraph {
+
+class Table;
+struct Handle;
 
 /// One string or a list of them: column names, or formulas.
 class Strings : public std::vector<std::string> {
@@ -20,7 +24,7 @@ public:
   Strings(std::vector<std::string> many) : vector(std::move(many)) {}
 };
 
-/// An argument of an operation: a value, a list, or named arguments. It has the shape of JSON.
+/// An argument of an operation: a value, a list or named arguments, as in JSON, or a table.
 class Argument {
 public:
   using List = std::vector<Argument>;
@@ -31,14 +35,18 @@ public:
   Argument(List list) : content_(std::move(list)) {}
   Argument(Named named) : content_(std::move(named)) {}
   Argument(const Strings& strings);
+  Argument(const Table& table);
 
   // Each is a null pointer if the argument has another shape.
   [[nodiscard]] const Value* value() const { return std::get_if<Value>(&content_); }
   [[nodiscard]] const List* list() const { return std::get_if<List>(&content_); }
   [[nodiscard]] const Named* named() const { return std::get_if<Named>(&content_); }
+  [[nodiscard]] const std::shared_ptr<Handle>* table() const {
+    return std::get_if<std::shared_ptr<Handle>>(&content_);
+  }
 
 private:
-  std::variant<Value, List, Named> content_;
+  std::variant<Value, List, Named, std::shared_ptr<Handle>> content_;
 };
 
 /// A table operation as a value: a step of a query file, and what each method of `Table` builds.
@@ -49,31 +57,11 @@ struct Operation {
   Params params{};
 };
 
-/// One aggregation of `Table::agg_by`. In `cols`, "New = Old" names the result.
-struct Aggregation {
+/// A name with arguments inside an operation, such as one aggregation of `Table::agg_by`.
+struct Call {
   std::string name;
+  /// Named arguments, or a bare value or list for the first one.
   Argument arguments{};
 };
-
-namespace agg {
-
-/// The number of rows, nulls included.
-Aggregation count(const std::string& col);
-// These skip nulls, and give null for a group that has no value.
-Aggregation sum(const Strings& cols);
-Aggregation avg(const Strings& cols);
-/// The sample variance.
-Aggregation var(const Strings& cols);
-/// The sample standard deviation.
-Aggregation std(const Strings& cols);
-Aggregation min(const Strings& cols);
-Aggregation max(const Strings& cols);
-Aggregation weighted_sum(const std::string& wcol, const Strings& cols);
-Aggregation weighted_avg(const std::string& wcol, const Strings& cols);
-// The value in the group's first or last row, even if it is null.
-Aggregation first(const Strings& cols);
-Aggregation last(const Strings& cols);
-
-} // namespace agg
 
 } // namespace tickgraph

@@ -44,6 +44,8 @@ struct Settings {
   bool enable_parallel_snapshot = true;
   std::int64_t minimum_parallel_snapshot_rows = 1 << 16;
 
+  std::int64_t minimum_ungroup_base = 10;
+
   PoolSettings array_pools{};
   PoolSettings sparse_pools{};
   std::array<PoolSettings, sparse_levels> sparse_level_pools{};

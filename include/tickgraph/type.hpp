@@ -99,6 +99,9 @@ public:
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
   /// Throws `ErrorKind::UnknownName`, offering the nearest column.
   [[nodiscard]] std::size_t index_of(std::string_view name) const;
+  /// `index_of` each name.
+  [[nodiscard]] std::vector<std::size_t> indexes_of(const std::vector<std::string>& names) const;
+  [[nodiscard]] std::vector<Field> fields_at(const std::vector<std::size_t>& indexes) const;
 
   bool operator==(const Schema&) const = default;
 

@@ -10,14 +10,6 @@
 namespace tickgraph {
 namespace {
 
-std::vector<Field> fields_at(const Schema& schema, std::span<const std::size_t> columns) {
-  std::vector<Field> fields;
-  for (const std::size_t column : columns) {
-    fields.push_back(schema[column]);
-  }
-  return fields;
-}
-
 /// The rows in which two chunks of one type differ, or for which `also` holds.
 template <class Also>
 std::vector<std::uint32_t> differing_rows(const Chunk& a, const Chunk& b, Also also) {
@@ -42,8 +34,8 @@ Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent,
                      std::vector<std::size_t> key_columns, std::vector<AggregateOutput> outputs)
     : Operator(environment), parent_(std::move(parent)),
       rows_leave_(parent_->growth == Growth::Any), key_columns_(std::move(key_columns)),
-      groups_(fields_at(parent_->schema, key_columns_)) {
-  std::vector<Field> fields = fields_at(parent_->schema, key_columns_);
+      groups_(parent_->schema.fields_at(key_columns_)) {
+  std::vector<Field> fields = parent_->schema.fields_at(key_columns_);
   std::vector<ColumnPtr> columns = add_columns(fields, !rows_leave_);
   for (AggregateOutput& given : outputs) {
     Output& output = outputs_.emplace_back(Output{std::move(given)});

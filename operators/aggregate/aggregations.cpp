@@ -115,7 +115,7 @@ OperatorPtr aggregate(const Request& request, const TablePtr& parent,
 
 OperatorPtr agg_by(const Request& request) {
   Outputs outputs;
-  for (const Aggregation& call : request.arguments.calls("aggs")) {
+  for (const Call& call : request.arguments.calls("aggs")) {
     const AggregationKind& kind = find_by_name(aggregation_kinds(), call.name, "aggregation");
     std::vector<Parameter> parameters = own_parameters(kind);
     if (!is_count(kind)) {

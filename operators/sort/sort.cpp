@@ -115,8 +115,7 @@ private:
     out.modified = row_set_at(locate(in.modified.minus(reordered), Version::Current));
     out.modified_columns = in.modified_columns;
     rows().remove(out.removed);
-    rows().remove(changes.moved.from);
-    rows().insert(changes.moved.to);
+    changes.moved.apply_to(rows());
     rows().insert(out.added);
     vacate(changes.moved.from);
     forget_dead_strings();

@@ -9,15 +9,6 @@
 namespace tickgraph {
 namespace {
 
-std::vector<Field> fields_named(const Schema& schema, const std::vector<std::string>& names) {
-  std::vector<Field> fields;
-  fields.reserve(names.size());
-  for (const std::string& name : names) {
-    fields.push_back(schema[schema.index_of(name)]);
-  }
-  return fields;
-}
-
 /// Calls `visit` with one chunk for each column, all of the same rows, however each is cut.
 template <class Visit> void for_each_chunk_row(const Batch& batch, Visit visit) {
   const std::vector<Column>& columns = batch.columns();
@@ -46,10 +37,8 @@ class KeyedSource final : public Operator {
 public:
   KeyedSource(const EnvironmentPtr& environment, const Schema& schema,
               const std::vector<std::string>& key_names)
-      : Operator(environment), keyed_(fields_named(schema, key_names)) {
-    for (const std::string& name : key_names) {
-      key_columns_.push_back(schema.index_of(name));
-    }
+      : Operator(environment), keyed_(schema.fields_at(schema.indexes_of(key_names))) {
+    key_columns_ = schema.indexes_of(key_names);
     for (std::size_t column = 0; column < schema.size(); ++column) {
       if (std::ranges::find(key_columns_, column) == key_columns_.end()) {
         value_columns_.add(column);

@@ -128,6 +128,7 @@ public:
         const bool builds_late = cycle >= late && builds_.size() == 1 && has_rows();
         if (builds_late) {
           builds_.emplace_back("built late", nodes_, inputs_, queries_);
+          build_half_static();
         }
         for (Build& build : builds_) {
           build.verify();
@@ -176,15 +177,28 @@ private:
     }
   }
 
+  std::shared_ptr<Validator> static_copy(Source& source) {
+    auto copy = std::make_shared<Validator>(runtime_.new_table(source.generator.batch()));
+    require_equal("a static copy", copy->verify(),
+                  {source.node->schema, source.generator.frame().rows});
+    return copy;
+  }
+
   void verify_static_copy() {
     Validators copies;
     for (Source& source : sources_) {
-      auto copy = std::make_shared<Validator>(runtime_.new_table(source.generator.batch()));
-      require_equal("a static copy", copy->verify(),
-                    {source.node->schema, source.generator.frame().rows});
-      copies[source.node] = std::move(copy);
+      copies[source.node] = static_copy(source);
     }
     Build("static", nodes_, copies, {}).verify();
+  }
+
+  void build_half_static() {
+    if (sources_.size() > 1) {
+      const std::size_t index = random_.below(sources_.size());
+      Validators inputs = inputs_;
+      inputs[sources_[index].node] = static_copy(sources_[index]);
+      builds_.emplace_back(fmt::format("input {} static", index), nodes_, inputs, queries_);
+    }
   }
 
   std::vector<Query> queries_;

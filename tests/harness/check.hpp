@@ -46,8 +46,9 @@ struct Effort {
   std::uint64_t seeds = 12;
 };
 
-/// Builds the queries on empty inputs, again in mid-run, and on static copies. Every table on the
-/// way is validated and recomputed after every cycle. Throws a `Fault` at the first difference.
+/// Builds the queries on empty inputs, again in mid-run, on static copies, and with one of several
+/// inputs static. Every table on the way is validated and recomputed after every cycle. Throws a
+/// `Fault` at the first difference.
 void run(const std::vector<Query>& queries, const Effort& effort, std::uint64_t seed);
 
 /// `run` under each seed, as an assertion of the test case.

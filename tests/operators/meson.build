@@ -12,8 +12,11 @@ suites += {
     ),
     'dependencies': [harness],
   },
-  'aggregations': {
-    'sources': files('aggregation_cases_test.cpp', 'aggregation_test.cpp'),
-    'dependencies': [harness],
-  },
 }
+subdir('aggregate')
+subdir('formula')
+subdir('history')
+subdir('join')
+subdir('merge')
+subdir('partition')
+subdir('window')

@@ -1,5 +1,7 @@
 #include "tools/query/plan.hpp"
 
+#include "operators/operations.hpp"
+
 #include <algorithm>
 #include <map>
 
@@ -7,7 +9,7 @@ namespace tickgraph {
 namespace {
 
 TablePlan plan_table(const Json& table) {
-  std::vector<std::string> sources = {"from"};
+  std::vector<std::string> sources = {"from", "merge", "merge_sorted"};
   for (const SourceKind& kind : source_kinds()) {
     sources.emplace_back(kind.name);
   }
@@ -46,13 +48,56 @@ TablePlan plan_table(const Json& table) {
   return plan;
 }
 
+/// A table's name, and where it stands.
+struct Read {
+  std::string name;
+  const Json* place;
+};
+
+std::vector<Read> tables_read_by(const TablePlan& plan) {
+  std::vector<Read> reads;
+  const auto add_reads_of = [&](const Json& call, std::size_t step) {
+    call.at(plan.context(step), [&] {
+      return operation_of(call, [&](const std::string& name) {
+        reads.push_back({name, &call});
+        return Argument();
+      });
+    });
+  };
+  if (plan.source->key == "from") {
+    reads.push_back({plan.source->text(), plan.source});
+  } else if (plan.kind == nullptr) {
+    add_reads_of(*plan.source, 0);
+  }
+  for (std::size_t step = 0; step < plan.steps.size(); ++step) {
+    add_reads_of(plan.steps[step].children[0], step + 1);
+  }
+  return reads;
+}
+
 } // namespace
+
+std::string TablePlan::context(std::size_t step) const {
+  return fmt::format("table '{}'", table->key) + (step > 0 ? fmt::format(", step {}", step) : "");
+}
+
+Operation operation_of(const Json& call, const std::function<Argument(const std::string&)>& table) {
+  const OperationKind& kind = find_operation(call.key);
+  const Argument given = call.argument();
+  try {
+    return {call.key, replace_table_names(kind.parameters, given, table)};
+  } catch (const Error& error) {
+    throw with_context(call.key, error);
+  }
+}
 
 std::vector<TablePlan> plan_tables(const Json& tables) {
   enum class Progress : std::uint8_t { Waiting, OnPath, Placed };
   struct Entry {
     TablePlan plan;
     Progress progress = Progress::Waiting;
+    /// Those that are still to be placed before it, the first last.
+    std::vector<Read> reads{};
   };
   std::map<std::string, Entry> entries;
   std::vector<std::string> names;
@@ -68,36 +113,40 @@ std::vector<TablePlan> plan_tables(const Json& tables) {
     tables.refuse("the query has no tables");
   }
 
-  const auto parent_of = [&](const TablePlan& plan) -> Entry* {
-    if (plan.kind != nullptr) {
-      return nullptr;
-    }
-    const auto parent = entries.find(plan.source->text());
-    if (parent == entries.end()) {
-      plan.source->refuse("table '{}': unknown table '{}'{}", plan.table->key, plan.source->text(),
-                          suggestion(plan.source->text(), names));
-    }
-    return &parent->second;
-  };
   std::vector<TablePlan> ordered;
+  std::vector<Entry*> path;
+  const auto enter = [&](Entry& entry) {
+    if (entry.progress == Progress::Waiting) {
+      entry.progress = Progress::OnPath;
+      entry.reads = tables_read_by(entry.plan);
+      std::ranges::reverse(entry.reads);
+      path.push_back(&entry);
+    }
+  };
   for (const std::string& name : names) {
-    std::vector<Entry*> path;
-    Entry* entry = &entries[name];
-    for (; entry != nullptr && entry->progress == Progress::Waiting;
-         entry = parent_of(entry->plan)) {
-      path.emplace_back(entry)->progress = Progress::OnPath;
-    }
-    if (entry != nullptr && entry->progress == Progress::OnPath) {
-      std::string loop;
-      for (const Entry* link : std::span(std::ranges::find(path, entry), path.end())) {
-        loop += link->plan.table->key + " -> ";
+    for (enter(entries[name]); !path.empty();) {
+      Entry& entry = *path.back();
+      if (entry.reads.empty()) {
+        entry.progress = Progress::Placed;
+        ordered.push_back(entry.plan);
+        path.pop_back();
+        continue;
       }
-      entry->plan.source->refuse("tables read each other in a loop: {}{}", loop,
-                                 entry->plan.table->key);
-    }
-    for (; !path.empty(); path.pop_back()) {
-      path.back()->progress = Progress::Placed;
-      ordered.push_back(path.back()->plan);
+      const Read read = entry.reads.back();
+      entry.reads.pop_back();
+      const auto parent = entries.find(read.name);
+      if (parent == entries.end()) {
+        read.place->refuse("table '{}': unknown table '{}'{}", entry.plan.table->key, read.name,
+                           suggestion(read.name, names));
+      }
+      if (parent->second.progress == Progress::OnPath) {
+        std::string loop;
+        for (const Entry* link : std::span(std::ranges::find(path, &parent->second), path.end())) {
+          loop += link->plan.table->key + " -> ";
+        }
+        read.place->refuse("tables read each other in a loop: {}{}", loop, read.name);
+      }
+      enter(parent->second);
     }
   }
   return ordered;

@@ -10,12 +10,19 @@ struct TablePlan {
   const Json* table;
   /// The member that says where its rows come from.
   const Json* source;
-  /// A null pointer if they come from another table.
+  /// A null pointer if they come from other tables.
   const SourceKind* kind;
   std::span<const Json> steps;
+
+  /// Where an error is. Step 0 is the source.
+  [[nodiscard]] std::string context(std::size_t step) const;
 };
 
-/// Checks the shape of each table, and orders them so that each follows the one that it reads.
+/// The operation that a member such as "where": "X > 0" stands for, with `table(name)` for each
+/// name of a table.
+Operation operation_of(const Json& call, const std::function<Argument(const std::string&)>& table);
+
+/// Checks the shape of each table, and orders them so that each follows those that it reads.
 /// Otherwise they keep the file's order. The plans point into `tables`.
 std::vector<TablePlan> plan_tables(const Json& tables);
 

@@ -154,19 +154,46 @@ const UpdateGraph& Query::graph_of(const Json& table) const {
 Table Query::add_stage(const TablePlan& plan, const Json& json, std::size_t step,
                        const std::function<Table()>& make) {
   const std::string& name = plan.table->key;
-  const std::string context =
-      step == 0 ? fmt::format("table '{}'", name) : fmt::format("table '{}', step {}", name, step);
+  const std::string context = plan.context(step);
   // Traces and statistics call the last stage by the table's name, and others "name.step".
   const std::string label = step == plan.steps.size() ? name : fmt::format("{}.{}", name, step);
   stages_.push_back({json.at(context, [&] { return make().named(label); }), json.line, context});
   return stages_.back().table;
 }
 
+const Table& Query::read_table(std::string_view name, std::string& graph) {
+  NamedTable& parent = find_named(tables_, name, &NamedTable::name, "table");
+  parent.is_read = true;
+  graph = graph.empty() ? parent.graph : graph;
+  return parent.table;
+}
+
 Query::NamedTable Query::start_table(const TablePlan& plan, SourceContext& sources) {
+  if (plan.source->key == "from") {
+    std::string graph;
+    const Table& parent = read_table(plan.source->text(), graph);
+    return {plan.table->key, parent, {"from " + plan.source->text()}, graph};
+  }
   if (plan.kind == nullptr) {
-    NamedTable& parent = find_named(tables_, plan.source->text(), &NamedTable::name, "table");
-    parent.is_read = true;
-    return {plan.table->key, parent.table, {"from " + parent.name}, parent.graph};
+    std::string graph;
+    const Table merged = add_stage(plan, *plan.source, 0, [&] {
+      // The first table is the one that the operation is applied to.
+      std::optional<Table> first;
+      Operation merge = operation_of(*plan.source, [&](const std::string& name) {
+        const Table& table = read_table(name, graph);
+        first = first.value_or(table);
+        return Argument(table);
+      });
+      Argument::Named arguments = *merge.arguments.named();
+      const Argument::List* tables = arguments[0].second.list();
+      if (!first || tables == nullptr || tables->front().table() == nullptr) {
+        plan.source->refuse("{}: {} takes a list of the names of tables", plan.context(0),
+                            merge.name);
+      }
+      arguments[0].second = Argument::List(tables->begin() + 1, tables->end());
+      return first->apply({merge.name, arguments});
+    });
+    return {plan.table->key, merged, {plan.source->key}, graph};
   }
   const Table table = add_stage(plan, *plan.source, 0, [&] {
     sources.graph = plan.kind->is_ticking ? std::optional(graph_of(*plan.table)) : std::nullopt;
@@ -179,7 +206,10 @@ void Query::add_table(const TablePlan& plan, NamedTable result, const Params& pa
   for (const Json& step : plan.steps) {
     const Json& call = step.children[0];
     result.table = add_stage(plan, call, result.recipe.size(), [&] {
-      return result.table.apply({call.key, call.argument(), params});
+      Operation operation = operation_of(
+          call, [&](const std::string& name) { return Argument(read_table(name, result.graph)); });
+      operation.params = params;
+      return result.table.apply(operation);
     });
     result.recipe.push_back(call.key);
   }

@@ -50,7 +50,7 @@ public:
 
   [[nodiscard]] Runtime& runtime() { return *runtime_; }
   [[nodiscard]] const std::vector<UpdateGraph>& graphs() const { return graphs_; }
-  /// Each comes after the one that it reads.
+  /// Each comes after those that it reads.
   [[nodiscard]] const std::vector<NamedTable>& tables() const { return tables_; }
   /// Throws `ErrorKind::UnknownName`.
   [[nodiscard]] const Table& table(std::string_view name) const;
@@ -70,6 +70,8 @@ private:
   [[nodiscard]] const UpdateGraph& graph_of(const Json& table) const;
   Table add_stage(const TablePlan& plan, const Json& json, std::size_t step,
                   const std::function<Table()>& make);
+  /// Marks it as read, and gives its graph to a reader that has none.
+  const Table& read_table(std::string_view name, std::string& graph);
   /// The table before its steps.
   NamedTable start_table(const TablePlan& plan, SourceContext& sources);
   void add_table(const TablePlan& plan, NamedTable result, const Params& params);

@@ -1,0 +1,3 @@
+operator_sources += files(
+  'as_of_joins.cpp',
+)

@@ -1,0 +1,4 @@
+operator_sources += files(
+  'column_operations.cpp',
+  'projection.cpp',
+)

@@ -1,0 +1,8 @@
+operator_sources += files(
+  'appender.cpp',
+  'delta_source.cpp',
+  'keyed_source.cpp',
+  'replay.cpp',
+  'replay_times.cpp',
+  'streams.cpp',
+)
