@@ -37,9 +37,32 @@ struct PoolSettings {
 struct Settings {
   bool memoize_results = true;
 
+  bool redirect_update = false;
+  bool redirect_select = false;
+  double maximum_static_select_memory_overhead = 1.1;
+
+  bool use_data_index_for_where = true;
+  bool use_data_index_for_aggregation = true;
+  bool use_data_index_for_joins = true;
+
+  bool disable_where_pushdown_data_index = false;
+  bool disable_where_pushdown_parquet_row_group_metadata = false;
+  bool disable_where_pushdown_dictionary = false;
+  bool disable_where_pushdown_sorted_column = false;
+  bool disable_where_pushdown_merged_tables = false;
+  double data_index_for_where_threshold = 0.0625;
+  double dictionary_for_where_threshold = 0.25;
+
+  bool stateless_filters_by_default = true;
+  bool stateless_select_by_default = true;
+  bool serial_select_implicit_barriers = false;
+
   bool disable_parallel_where = false;
+  bool force_parallel_where = false;
   std::int64_t parallel_where_rows_per_segment = 1 << 16;
+  std::int64_t parallel_where_segments = -1;
   bool enable_parallel_select_and_update = true;
+  bool force_parallel_select_and_update = false;
   std::int64_t minimum_parallel_select_rows = 1 << 16;
   bool enable_parallel_snapshot = true;
   std::int64_t minimum_parallel_snapshot_rows = 1 << 16;
