@@ -1,3 +1,4 @@
 operator_sources += files(
+  'join_columns.cpp',
   'joins.cpp',
 )

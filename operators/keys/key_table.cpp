@@ -1,6 +1,7 @@
 #include "operators/keys/key_table.hpp"
 
 #include "base/errors.hpp"
+#include "operators/keys/code_finder.hpp"
 #include "operators/keys/ordered_word.hpp"
 #include "storage/cells.hpp"
 
@@ -9,7 +10,6 @@
 namespace tickgraph {
 namespace {
 
-constexpr KeyTable::Id no_id = ~KeyTable::Id{0};
 constexpr std::size_t prefetch_distance = 16;
 constexpr std::uint64_t code_mask = low_bits(32);
 
@@ -45,23 +45,61 @@ void KeyTable::find_or_add(std::span<const Chunk> keys, std::size_t count, Id* i
     look_up_codes(codes_of(columns_[0], keys[0]), ids);
     return;
   }
-  const Buffer buffer(count * key_words_ * sizeof(std::uint64_t));
+  const Buffer packed = pack_all(
+      keys, count, [&](std::size_t index) { return codes_of(columns_[index], keys[index]); });
+  const auto add = [this](const std::uint64_t* key, std::size_t at) {
+    const Id id = add_key(key);
+    slots_[at] = slot_for(key, id);
+    if (2 * size() > slots_.size()) {
+      rebuild_index();
+    }
+    return id;
+  };
+  if (value_words_ == 1) {
+    probe<true>(packed.data<std::uint64_t>(), count, ids, add);
+  } else {
+    probe<false>(packed.data<std::uint64_t>(), count, ids, add);
+  }
+}
+
+void KeyTable::find(std::span<const Chunk> keys, std::size_t count, Id* ids) const {
+  if (size() == 0 || columns_.empty()) {
+    std::fill_n(ids, count, size() == 0 ? no_id : 0);
+    return;
+  }
+  const auto codes_at = [&](std::size_t index) {
+    const KeyColumn& column = columns_[index];
+    return keys[index].dictionary() == column.dictionary ? keys[index]
+                                                         : column.finder->find(keys[index]);
+  };
+  if (by_code_) {
+    find_codes(codes_at(0), ids);
+    return;
+  }
+  const Buffer packed = pack_all(keys, count, codes_at);
+  const auto give_up = [](const std::uint64_t* /*key*/, std::size_t /*at*/) { return no_id; };
+  if (value_words_ == 1) {
+    probe<true>(packed.data<std::uint64_t>(), count, ids, give_up);
+  } else {
+    probe<false>(packed.data<std::uint64_t>(), count, ids, give_up);
+  }
+}
+
+template <class Codes>
+Buffer KeyTable::pack_all(std::span<const Chunk> keys, std::size_t count, Codes codes_at) const {
+  Buffer buffer(count * key_words_ * sizeof(std::uint64_t));
   auto* packed = buffer.data<std::uint64_t>();
   std::fill_n(packed, count * key_words_, 0);
   for (std::size_t index = 0; index < columns_.size(); ++index) {
-    KeyColumn& column = columns_[index];
-    pack(index, column.type.is_coded() ? codes_of(column, keys[index]) : keys[index], packed);
+    pack(index, columns_[index].type.is_coded() ? codes_at(index) : keys[index], packed);
   }
-  if (value_words_ == 1) {
-    look_up<true>(packed, count, ids);
-  } else {
-    look_up<false>(packed, count, ids);
-  }
+  return buffer;
 }
 
 Chunk KeyTable::codes_of(KeyColumn& column, const Chunk& strings) {
   if (!column.dictionary && strings.dictionary()->is_distinct()) {
     column.dictionary = strings.dictionary();
+    column.finder = std::make_shared<CodeFinder>(column.dictionary);
   }
   if (strings.dictionary() == column.dictionary) {
     return strings;
@@ -86,6 +124,7 @@ void KeyTable::own_strings(KeyColumn& column) {
   }
   column.dictionary = interner->dictionary();
   column.interner = std::move(interner);
+  column.finder = std::make_shared<CodeFinder>(column.dictionary);
 }
 
 void KeyTable::pack(std::size_t index, const Chunk& values, std::uint64_t* packed) const {
@@ -136,6 +175,19 @@ void KeyTable::look_up_codes(const Chunk& codes, Id* ids) {
   }
 }
 
+void KeyTable::find_codes(const Chunk& codes, Id* ids) const {
+  const Id* const known = ids_by_code_.data();
+  const std::size_t known_codes = ids_by_code_.size() - 1;
+  const auto cells = codes.cells<std::uint32_t>();
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    const Id id = known[std::min<std::size_t>(cells[row] + 1, known_codes)];
+    ids[row] = cells[row] < known_codes ? id : no_id;
+  }
+  for (std::size_t row = 0; codes.validity() != nullptr && row < cells.size(); ++row) {
+    ids[row] = codes.is_null(row) ? known[0] : ids[row];
+  }
+}
+
 KeyTable::Slot KeyTable::slot_for(const std::uint64_t* key, Id id) const {
   if (value_words_ == 1) {
     return {key[0], static_cast<std::uint32_t>(key[1]), id};
@@ -153,8 +205,9 @@ std::size_t KeyTable::home_of(const Slot& slot) const {
   return (spread ^ spread >> 32) * odd >> std::countl_zero(slots_.size() - 1);
 }
 
-template <bool OneWord>
-void KeyTable::look_up(const std::uint64_t* packed, std::size_t count, Id* ids) {
+template <bool OneWord, class OnAbsent>
+void KeyTable::probe(const std::uint64_t* packed, std::size_t count, Id* ids,
+                     OnAbsent on_absent) const {
   const std::size_t stride = OneWord ? 2 : key_words_;
   const auto wanted_at = [&](std::size_t row) {
     const std::uint64_t* key = packed + row * stride;
@@ -167,13 +220,9 @@ void KeyTable::look_up(const std::uint64_t* packed, std::size_t count, Id* ids) 
     const std::uint64_t* key = packed + row * stride;
     const Slot wanted = wanted_at(row);
     for (std::size_t at = home_of(wanted);; at = (at + 1) & (slots_.size() - 1)) {
-      Slot& slot = slots_[at];
+      const Slot& slot = slots_[at];
       if (slot.id == no_id) [[unlikely]] {
-        ids[row] = add_key(key);
-        slot = {wanted.tag, wanted.nulls, ids[row]};
-        if (2 * size() > slots_.size()) {
-          rebuild_index();
-        }
+        ids[row] = on_absent(key, at);
         break;
       }
       if (slot.tag == wanted.tag && slot.nulls == wanted.nulls &&

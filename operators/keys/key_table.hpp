@@ -7,6 +7,8 @@
 
 namespace tickgraph {
 
+class CodeFinder;
+
 /// Gives each distinct tuple of key values a small dense id. Null matches null and NaN matches NaN.
 ///
 /// A tuple is packed into words, with strings as dictionary codes, so no string is hashed per row.
@@ -14,12 +16,16 @@ namespace tickgraph {
 class KeyTable {
 public:
   using Id = std::uint32_t;
+  static constexpr Id no_id = ~Id{0};
 
   /// Throws for a column that cannot be a key.
   explicit KeyTable(std::span<const Field> fields);
 
   /// `keys` has a chunk of `count` rows for each column.
   void find_or_add(std::span<const Chunk> keys, std::size_t count, Id* ids);
+  /// The same, but gives `no_id` for a key that is not there.
+  /// Threads: any number at once, while none changes the table.
+  void find(std::span<const Chunk> keys, std::size_t count, Id* ids) const;
 
   /// All ids are below this.
   [[nodiscard]] std::size_t id_bound() const { return in_use_.size(); }
@@ -36,6 +42,8 @@ private:
     /// as no other does, and after that the interner's.
     DictionaryPtr dictionary{};
     std::unique_ptr<Interner> interner{};
+    /// For `dictionary`.
+    std::shared_ptr<CodeFinder> finder{};
   };
 
   struct Slot {
@@ -47,9 +55,14 @@ private:
 
   Chunk codes_of(KeyColumn& column, const Chunk& strings);
   void own_strings(KeyColumn& column);
+  template <class Codes>
+  Buffer pack_all(std::span<const Chunk> keys, std::size_t count, Codes codes_at) const;
   void pack(std::size_t index, const Chunk& values, std::uint64_t* packed) const;
   void look_up_codes(const Chunk& codes, Id* ids);
-  template <bool OneWord> void look_up(const std::uint64_t* packed, std::size_t count, Id* ids);
+  void find_codes(const Chunk& codes, Id* ids) const;
+  /// Gives a key that is absent the id `on_absent(key, slot index)`.
+  template <bool OneWord, class OnAbsent>
+  void probe(const std::uint64_t* packed, std::size_t count, Id* ids, OnAbsent on_absent) const;
   [[nodiscard]] Slot slot_for(const std::uint64_t* key, Id id) const;
   [[nodiscard]] std::size_t home_of(const Slot& slot) const;
   Id add_key(const std::uint64_t* key);
