@@ -67,6 +67,8 @@ bool fits(Kind kind, const Argument& item) {
     return value != nullptr;
   case Kind::Named:
     return item.named() != nullptr;
+  case Kind::Expressions:
+    return type == Type::String || item.named() != nullptr;
   case Kind::Calls:
     return item.named() != nullptr && item.named()->size() == 1;
   default:
@@ -87,6 +89,7 @@ std::string_view describe(Kind kind) {
       "a list of calls, each like {name: arguments}",
       "a table",
       "a list of tables",
+      "a string or a list of strings",
   };
   return descriptions.at(static_cast<std::size_t>(kind));
 }
@@ -139,7 +142,8 @@ Arguments::Arguments(std::span<const Parameter> parameters, const Argument& give
 
 Argument Arguments::bind(const Parameter& parameter, const Argument& given) {
   const Kind kind = parameter.kind;
-  const bool takes_list = kind == Kind::Texts || kind == Kind::Calls || kind == Kind::Tables;
+  const bool takes_list = kind == Kind::Texts || kind == Kind::Calls || kind == Kind::Tables ||
+                          kind == Kind::Expressions;
   if (is_absent(given)) {
     if (!parameter.optional) {
       fail(ErrorKind::InvalidArgument, "the argument '{}' is missing", parameter.name);

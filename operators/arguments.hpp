@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickgraph/operation.hpp>
+#include <tickgraph/expression.hpp>
 
 #include <functional>
 #include <optional>
@@ -24,6 +24,7 @@ struct Parameter {
     Calls,    ///< One {name: arguments} or a list of them.
     Table,
     Tables,
+    Expressions, ///< As `Texts`, but an item may also name its text, `serial` and barriers.
   };
 
   std::string_view name;
@@ -55,6 +56,7 @@ public:
   [[nodiscard]] std::size_t choice(std::string_view name,
                                    const std::vector<std::string>& words) const;
   [[nodiscard]] std::vector<Call> calls(std::string_view name) const;
+  [[nodiscard]] Expressions expressions(std::string_view name) const;
 
   /// The tables among them, in order. They are the operation's parents after the first, and the
   /// argument itself becomes that parent's index.

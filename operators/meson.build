@@ -2,6 +2,8 @@ operator_sources = files(
   'arguments.cpp',
   'backlog.cpp',
   'bound_formula.cpp',
+  'concurrency.cpp',
+  'expression.cpp',
   'host_functions.cpp',
   'operations.cpp',
   'operator.cpp',

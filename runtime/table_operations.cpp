@@ -43,24 +43,24 @@ Table apply_to_all(const std::string& name, const std::vector<Table>& tables, Na
 
 } // namespace
 
-Table Table::where(const Strings& filters, const Params& params) const {
-  return apply({"where", filters, params});
+Table Table::where(const Expressions& filters, const Params& params) const {
+  return apply({"where", filters.argument(), params});
 }
 
-Table Table::select(const Strings& formulas, const Params& params) const {
-  return apply({"select", formulas, params});
+Table Table::select(const Expressions& formulas, const Params& params) const {
+  return apply({"select", formulas.argument(), params});
 }
 
-Table Table::update(const Strings& formulas, const Params& params) const {
-  return apply({"update", formulas, params});
+Table Table::update(const Expressions& formulas, const Params& params) const {
+  return apply({"update", formulas.argument(), params});
 }
 
-Table Table::view(const Strings& formulas, const Params& params) const {
-  return apply({"view", formulas, params});
+Table Table::view(const Expressions& formulas, const Params& params) const {
+  return apply({"view", formulas.argument(), params});
 }
 
-Table Table::update_view(const Strings& formulas, const Params& params) const {
-  return apply({"update_view", formulas, params});
+Table Table::update_view(const Expressions& formulas, const Params& params) const {
+  return apply({"update_view", formulas.argument(), params});
 }
 
 Table Table::select_distinct(const Strings& formulas, const Params& params) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickgraph/agg.hpp>
+#include <tickgraph/expression.hpp>
 #include <tickgraph/listener.hpp>
 #include <tickgraph/rows.hpp>
 #include <tickgraph/updateby.hpp>
@@ -73,7 +74,7 @@ public:
   [[nodiscard]] Table apply(const Operation& operation) const;
 
   /// The rows that pass all `filters`. Null is the lowest value, so "X < 5" keeps null rows.
-  [[nodiscard]] Table where(const Strings& filters, const Params& params = {}) const;
+  [[nodiscard]] Table where(const Expressions& filters, const Params& params = {}) const;
   /// The rows that pass any of the `filters`.
   [[nodiscard]] Table where_one_of(const Strings& filters, const Params& params = {}) const;
   /// The rows whose values in `cols` are a row of `filter_table`. "A = B" pairs our A with its B.
@@ -81,13 +82,13 @@ public:
   [[nodiscard]] Table where_not_in(const Table& filter_table, const Strings& cols) const;
 
   /// Only the listed columns and formulas (none: all columns), computed once and stored.
-  [[nodiscard]] Table select(const Strings& formulas = {}, const Params& params = {}) const;
+  [[nodiscard]] Table select(const Expressions& formulas = {}, const Params& params = {}) const;
   /// All columns and then the formulas, computed once and stored.
-  [[nodiscard]] Table update(const Strings& formulas, const Params& params = {}) const;
+  [[nodiscard]] Table update(const Expressions& formulas, const Params& params = {}) const;
   /// As `select`, but computed on every read.
-  [[nodiscard]] Table view(const Strings& formulas, const Params& params = {}) const;
+  [[nodiscard]] Table view(const Expressions& formulas, const Params& params = {}) const;
   /// As `update`, but computed on every read.
-  [[nodiscard]] Table update_view(const Strings& formulas, const Params& params = {}) const;
+  [[nodiscard]] Table update_view(const Expressions& formulas, const Params& params = {}) const;
   /// As `update_view`, but computed only once for each distinct tuple of inputs.
   [[nodiscard]] Table lazy_update(const Strings& formulas, const Params& params = {}) const;
 

@@ -42,7 +42,7 @@ void assign(Frame& frame, const Twin& formula) {
   frame.schema = fields;
 }
 
-using Projection = Table (Table::*)(const Strings&, const Params&) const;
+using Projection = Table (Table::*)(const Expressions&, const Params&) const;
 
 Step project(std::string_view name, Projection method, bool keeps_all,
              const std::vector<Twin>& formulas) {
