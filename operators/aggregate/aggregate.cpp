@@ -30,19 +30,22 @@ std::vector<std::uint32_t> differing_rows(const Chunk& a, const Chunk& b, Also a
 
 } // namespace
 
-Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent,
-                     std::vector<std::size_t> key_columns, std::vector<AggregateOutput> outputs)
+Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent, Grouping grouping,
+                     std::vector<AggregateOutput> outputs)
     : Operator(environment), parent_(std::move(parent)),
-      rows_leave_(parent_->growth == Growth::Any), key_columns_(std::move(key_columns)),
+      rows_leave_(parent_->growth == Growth::Any), key_columns_(std::move(grouping.key_columns)),
+      preserves_empty_(grouping.preserves_empty),
+      initial_groups_(std::move(grouping.initial_groups)),
       groups_(parent_->schema.fields_at(key_columns_)) {
   std::vector<Field> fields = parent_->schema.fields_at(key_columns_);
-  std::vector<ColumnPtr> columns = add_columns(fields, !rows_leave_);
+  const bool dense = preserves_empty_ || (!rows_leave_ && !initial_groups_);
+  std::vector<ColumnPtr> columns = add_columns(fields, dense);
   for (AggregateOutput& given : outputs) {
     Output& output = outputs_.emplace_back(Output{std::move(given)});
     all_aggregators_.push_back(output.aggregator.get());
     output.first_column = fields.size();
     const auto add_stored = [&](Type type) {
-      return output.stored.emplace_back(add_column(type, !rows_leave_));
+      return output.stored.emplace_back(add_column(type, dense));
     };
     const bool copies = output.picks_rows() && parent_->growth == Growth::Blink;
     const ColumnPtr results = copies ? nullptr : add_stored(output.aggregator->type());
@@ -60,15 +63,24 @@ Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent,
   }
   // Otherwise its rows are in the order in which their keys came, or cover rows that are gone.
   limit_reuse(parent_->growth <= Growth::AppendOnly ? Reuse::Always : Reuse::WhileUnchanged);
+  if (initial_groups_ && initial_groups_->is_ticking()) {
+    limit_reuse(Reuse::Never);
+  }
   const Growth growth = !parent_->is_ticking()             ? Growth::Static
                         : outputs_.empty() && !rows_leave_ ? Growth::AppendOnly
                                                            : Growth::Any;
-  define({std::move(fields), std::move(columns), nullptr, growth, !rows_leave_});
+  define({std::move(fields), std::move(columns), nullptr, growth, dense});
 }
 
 Delta Aggregate::step(const Step& step) {
+  if (!step.parents[0]) {
+    return {};
+  }
   const Delta& in = *step.parents[0];
   first_created_row_ = groups_.next_row();
+  if (step.is_first_load) {
+    add_initial_groups();
+  }
   RowSet replaced_rows;
   if (rows_leave_) {
     replaced_rows = follow_changes(in);
@@ -77,13 +89,19 @@ Delta Aggregate::step(const Step& step) {
   }
 
   Delta out{.added = RowSet::range(first_created_row_, created_.size())};
+  if (!revealed_.rows.empty()) {
+    Array<RowKey> revealed = revealed_.rows;
+    out.added.insert(row_set_of_unsorted(revealed));
+  }
   const Groups old_groups = settle_groups(out.removed);
   std::vector<RowSet> changed(outputs_.size());
   executor().run_if(
       old_groups.ids.size() + created_.size() >= parallel_rows / 4, outputs_.size() + 1,
       [&](std::size_t index) {
         if (index == outputs_.size()) {
-          copy_keys();
+          copy_keys(*parent_, key_columns_, Keys::ascending(key_rows_),
+                    Keys::range(groups_.next_row() - std::ssize(key_rows_), key_rows_.size()));
+          copy_keys(*parent_, key_columns_, Keys(revealing_rows_), Keys(revealed_.rows));
           return;
         }
         Output& output = outputs_[index];
@@ -101,8 +119,50 @@ Delta Aggregate::step(const Step& step) {
   out.apply_to(rows());
   created_ = Array<GroupId>();
   key_rows_ = Array<RowKey>();
+  revealed_ = {};
+  revealing_rows_ = Array<RowKey>();
   groups_.forget_dead_keys();
   return out;
+}
+
+void Aggregate::add_initial_groups() {
+  Array<GroupId> ids;
+  if (const TablePtr initial = std::exchange(initial_groups_, nullptr)) {
+    const auto columns =
+        initial->schema.indexes_of(Schema(parent_->schema.fields_at(key_columns_)).names());
+    std::vector<Chunk> chunks(columns.size());
+    Array<RowKey> key_rows;
+    for_each_run(initial->rows(), [&](Keys keys) {
+      std::ranges::transform(columns, chunks.begin(), [&](std::size_t column) {
+        return initial->columns[column]->read(keys, Version::Current);
+      });
+      Array<GroupId> found(keys.size());
+      groups_.find_or_add(chunks, keys.size(), found.data());
+      for (std::size_t row = 0; row < keys.size(); ++row) {
+        if (groups_.row_of(found[row]) == no_row) {
+          groups_.add_row(found[row]);
+          ids.push_back(found[row]);
+          key_rows.push_back(keys[row]);
+        }
+      }
+    });
+    if (preserves_empty_) {
+      copy_keys(*initial, columns, Keys::ascending(key_rows), Keys::range(0, ids.size()));
+    }
+  } else if (preserves_empty_ && key_columns_.empty()) {
+    ids.resize(1);
+    groups_.find_or_add({}, 1, ids.data());
+    groups_.add_row(ids[0]);
+  }
+  is_touched_.resize(ids.size(), preserves_empty_ ? 1 : 0);
+  for (Aggregator* aggregator : all_aggregators_) {
+    aggregator->reserve(ids.size());
+  }
+  if (preserves_empty_) {
+    created_ = std::move(ids);
+  } else {
+    first_created_row_ = reserved_rows_ = groups_.next_row();
+  }
 }
 
 /// Takes back every row's old contribution before it adds any new one. Returns the parent's keys
@@ -122,9 +182,8 @@ RowSet Aggregate::follow_changes(const Delta& in) {
       readers.push_back(output.aggregator.get());
     }
   }
-  const MovedRows moved = pickers.empty()
-                              ? MovedRows()
-                              : in.shifts.moved_to(in.moved(parent_->rows()).to.minus(regrouped));
+  const RowSet all_moved = pickers.empty() ? RowSet() : in.moved(parent_->rows()).to;
+  const MovedRows moved = in.shifts.moved_to(all_moved.minus(regrouped));
 
   regroup(in.removed.unite(in.shifts.undo(regrouped)), -1, all_aggregators_, true);
   regroup(moved.from, -1, pickers, false);
@@ -136,7 +195,7 @@ RowSet Aggregate::follow_changes(const Delta& in) {
   if (!readers.empty() || shows_modified) {
     regroup(revalued, +1, readers, false);
   }
-  return pickers.empty() ? RowSet() : in.added.unite(in.moved(parent_->rows()).to);
+  return pickers.empty() ? RowSet() : in.added.unite(all_moved);
 }
 
 /// The groups of one wave are found while the aggregators, each on its own, take the wave before.
@@ -187,17 +246,9 @@ void Aggregate::find_groups(Wave& wave, int sign, bool counts) {
     // Once every group is touched, only a new key gives anything to note.
     const bool all_touched = touched_.size() + created_.size() == groups_.id_bound();
     for (std::size_t row = 0; !all_touched && row < keys.size(); ++row) {
-      const GroupId id = ids[row];
-      if (is_touched[id] != 0) {
-        continue;
-      }
-      is_touched[id] = 1;
-      if (rows_leave_ ? groups_.row_of(id) != no_row : id < first_created_row_) {
-        touched_.push_back(id);
-      } else {
-        groups_.add_row(id);
-        created_.push_back(id);
-        key_rows_.push_back(keys[row]);
+      if (is_touched[ids[row]] == 0) {
+        is_touched[ids[row]] = 1;
+        touch(ids[row], keys[row]);
       }
     }
     if (counts) {
@@ -211,9 +262,27 @@ void Aggregate::find_groups(Wave& wave, int sign, bool counts) {
   wave.id_bound = groups_.id_bound();
 }
 
+inline void Aggregate::touch(GroupId id, RowKey parent_row) {
+  // The initial groups were the first to get both ids and rows.
+  if (id < reserved_rows_ && !rows().has_any(id, id)) {
+    revealed_.ids.push_back(id);
+    revealed_.rows.push_back(id);
+    revealing_rows_.push_back(parent_row);
+  } else if (rows_leave_ ? groups_.row_of(id) != no_row : id < first_created_row_) {
+    touched_.push_back(id);
+  } else {
+    groups_.add_row(id);
+    created_.push_back(id);
+    key_rows_.push_back(parent_row);
+  }
+}
+
 /// Removes the touched groups that are empty, and returns the others that were there before.
 Aggregate::Groups Aggregate::settle_groups(RowSet& removed) {
   for (const GroupId id : created_) {
+    is_touched_[id] = 0;
+  }
+  for (const GroupId id : revealed_.ids) {
     is_touched_[id] = 0;
   }
   Array<RowKey> rows(touched_.size());
@@ -229,8 +298,8 @@ Aggregate::Groups Aggregate::settle_groups(RowSet& removed) {
   kept.rows.reserve(rows.size());
   RowSetBuilder emptied;
   for (const std::uint32_t index : sorted_order(words, rows.size(), executor())) {
-    if (rows_leave_ && sizes_[touched_[index]] == 0) {
-      emptied.add(groups_.remove_row(touched_[index]));
+    if (rows_leave_ && !preserves_empty_ && sizes_[touched_[index]] == 0) {
+      emptied.add(rows[index] < reserved_rows_ ? rows[index] : groups_.remove_row(touched_[index]));
     } else {
       kept.ids.push_back(touched_[index]);
       kept.rows.push_back(rows[index]);
@@ -241,13 +310,13 @@ Aggregate::Groups Aggregate::settle_groups(RowSet& removed) {
   return kept;
 }
 
-void Aggregate::copy_keys() {
-  for_each_part(Keys::range(first_created_row_, created_.size()), [&](Keys rows,
-                                                                      std::size_t offset) {
-    const Keys from = Keys::ascending(std::span(key_rows_).subspan(offset, rows.size()));
-    for (std::size_t index = 0; index < key_columns_.size(); ++index) {
-      stored()[index]->write(
-          rows, parent_->columns[key_columns_[index]]->read(from, Version::Current), Cells::Unused);
+void Aggregate::copy_keys(const TableData& source, std::span<const std::size_t> columns, Keys from,
+                          Keys to) {
+  for_each_part(to, [&](Keys rows, std::size_t offset) {
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      const ColumnSource& column = *source.columns[columns[index]];
+      stored()[index]->write(rows, column.read(from.slice(offset, rows.size()), Version::Current),
+                             Cells::Unused);
     }
   });
 }
@@ -255,38 +324,42 @@ void Aggregate::copy_keys() {
 /// Returns the old rows whose result changed. A picked row counts as changed if it is replaced.
 RowSet Aggregate::write_results(Output& output, const Groups& old_groups,
                                 const RowSet& replaced_rows) {
-  const Aggregator& aggregator = *output.aggregator;
+  Aggregator& aggregator = *output.aggregator;
   const bool copies = output.picks_rows() && parent_->growth == Growth::Blink;
   RowSetBuilder changed;
-  for_each_part(
-      copies && output.picks_first ? Keys() : Keys::ascending(old_groups.rows),
-      [&](Keys rows, std::size_t offset) {
-        Chunk results = aggregator.results(std::span(old_groups.ids).subspan(offset, rows.size()));
-        Array<RowKey> differing_keys;
-        if (!copies) {
-          const auto differing = differing_rows(
-              results, output.stored[0]->read(rows, Version::Current), [&](std::size_t row) {
-                return output.picks_rows() && replaced_rows.has_any(results.cells<RowKey>()[row],
-                                                                    results.cells<RowKey>()[row]);
-              });
-          if (differing.size() < rows.size()) {
-            differing_keys.resize(differing.size());
-            std::ranges::transform(differing, differing_keys.begin(),
-                                   [&](std::uint32_t row) { return rows[row]; });
-            rows = Keys::ascending(differing_keys);
-            results = results.take(differing);
-          }
-        }
-        store(output, rows, results, Cells::MaybeUsed);
-        for (std::size_t row = 0; row < rows.size(); ++row) {
-          changed.add(rows[row]);
-        }
-      });
-  for_each_part(
-      Keys::range(first_created_row_, created_.size()), [&](Keys rows, std::size_t offset) {
-        store(output, rows, aggregator.results(std::span(created_).subspan(offset, rows.size())),
-              Cells::Unused);
-      });
+  for_each_part(Keys::ascending(old_groups.rows), [&](Keys rows, std::size_t offset) {
+    Chunk results = aggregator.results(std::span(old_groups.ids).subspan(offset, rows.size()));
+    const auto differing = differing_rows(
+        results,
+        copies ? Chunk::repeat(Value::null(Type::Long), rows.size())
+               : output.stored[0]->read(rows, Version::Current),
+        [&](std::size_t row) {
+          return output.picks_rows() &&
+                 replaced_rows.has_any(results.cells<RowKey>()[row], results.cells<RowKey>()[row]);
+        });
+    if (differing.empty()) {
+      return;
+    }
+    Array<RowKey> differing_keys;
+    if (differing.size() < rows.size()) {
+      differing_keys.resize(differing.size());
+      std::ranges::transform(differing, differing_keys.begin(),
+                             [&](std::uint32_t row) { return rows[row]; });
+      rows = Keys::ascending(differing_keys);
+      results = results.take(differing);
+    }
+    store(output, rows, results, Cells::MaybeUsed);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      changed.add(rows[row]);
+    }
+  });
+  const auto store_new = [&](Keys all, std::span<const GroupId> ids) {
+    for_each_part(all, [&](Keys rows, std::size_t offset) {
+      store(output, rows, aggregator.results(ids.subspan(offset, rows.size())), Cells::Unused);
+    });
+  };
+  store_new(Keys(revealed_.rows), revealed_.ids);
+  store_new(Keys::range(first_created_row_, created_.size()), created_);
   return changed.finish();
 }
 
@@ -297,8 +370,7 @@ void Aggregate::store(Output& output, Keys rows, const Chunk& results, Cells cel
   }
   for (std::size_t index = 0; index < output.stored.size(); ++index) {
     const ColumnSource& source = *parent_->columns[output.picked_columns[index]];
-    output.stored[index]->write(rows, source.read(results.cells<RowKey>(), Version::Current),
-                                cells);
+    output.stored[index]->write(rows, read_rows(source, results, Version::Current), cells);
   }
 }
 

@@ -12,16 +12,21 @@ struct AggregateOutput {
   std::vector<std::string> names;
   /// For an aggregator that picks a row, the parent's column that each name shows from it.
   std::vector<std::size_t> picked_columns{};
-  /// Whether the picked row is the first, which a blink table shows only in the group's first
-  /// cycle.
-  bool picks_first = false;
+};
+
+struct Grouping {
+  std::vector<std::size_t> key_columns;
+  /// Whether a group without rows is shown.
+  bool preserves_empty = false;
+  /// If set, its keys have the first places for good. It is the second parent.
+  TablePtr initial_groups{};
 };
 
 /// One row for each distinct key, with the results of its aggregators.
 class Aggregate final : public Operator {
 public:
-  Aggregate(const EnvironmentPtr& environment, TablePtr parent,
-            std::vector<std::size_t> key_columns, std::vector<AggregateOutput> outputs);
+  Aggregate(const EnvironmentPtr& environment, TablePtr parent, Grouping grouping,
+            std::vector<AggregateOutput> outputs);
 
 private:
   struct Output : AggregateOutput {
@@ -46,17 +51,23 @@ private:
   };
 
   Delta step(const Step& step) override;
+  void add_initial_groups();
   RowSet follow_changes(const Delta& in);
   void regroup(const RowSet& rows, int sign, std::span<Aggregator* const> aggregators, bool counts);
   void find_groups(Wave& wave, int sign, bool counts);
+  void touch(GroupId id, RowKey parent_row);
   Groups settle_groups(RowSet& removed);
-  void copy_keys();
+  void copy_keys(const TableData& source, std::span<const std::size_t> columns, Keys from, Keys to);
   RowSet write_results(Output& output, const Groups& old_groups, const RowSet& replaced_rows);
   void store(Output& output, Keys rows, const Chunk& results, Cells cells);
 
   TablePtr parent_;
   bool rows_leave_;
   std::vector<std::size_t> key_columns_;
+  bool preserves_empty_;
+  TablePtr initial_groups_;
+  /// The rows below this keep their place while they are empty and hidden.
+  RowKey reserved_rows_ = 0;
   std::vector<Output> outputs_;
   std::vector<Aggregator*> all_aggregators_;
   KeyedRows groups_;
@@ -69,6 +80,9 @@ private:
   Array<GroupId> created_;
   /// For each created group, the parent's row that first had its key.
   Array<RowKey> key_rows_;
+  /// Hidden groups that got a row, in any order, and that row of the parent.
+  Groups revealed_;
+  Array<RowKey> revealing_rows_;
   RowKey first_created_row_ = 0;
 };
 

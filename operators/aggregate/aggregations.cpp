@@ -59,7 +59,7 @@ AggregationKind extreme(const char* name, Extreme which) {
 AggregationKind picked_row(const char* name, Extreme which) {
   return {name, false,
           [which](const TableData& parent, const Pairs& pairs, const Arguments&, Outputs& outputs) {
-            AggregateOutput output{make_row_picker(which, parent), {}, {}, which == Extreme::Least};
+            AggregateOutput output{make_row_picker(which, parent), {}};
             for (const ColumnPair& pair : pairs) {
               output.names.push_back(pair.result);
               output.picked_columns.push_back(parent.schema.index_of(pair.source));
@@ -104,13 +104,30 @@ std::vector<Parameter> own_parameters(const AggregationKind& kind) {
 
 OperatorPtr aggregate(const Request& request, const TablePtr& parent,
                       const std::vector<std::string>& keys, Outputs outputs) {
-  std::vector<std::size_t> key_columns;
-  key_columns.reserve(keys.size());
-  for (const std::string& key : keys) {
-    key_columns.push_back(parent->schema.index_of(key));
+  return std::make_unique<Aggregate>(request.environment, parent,
+                                     Grouping{parent->schema.indexes_of(keys)}, std::move(outputs));
+}
+
+TablePtr initial_groups(const Request& request, const std::vector<std::size_t>& key_columns) {
+  if (!request.arguments.has("initial_groups")) {
+    return nullptr;
   }
-  return std::make_unique<Aggregate>(request.environment, parent, std::move(key_columns),
-                                     std::move(outputs));
+  if (key_columns.empty()) {
+    fail(ErrorKind::InvalidArgument, "initial_groups needs key columns in 'by'");
+  }
+  const TablePtr& initial = request.table("initial_groups");
+  try {
+    for (const Field& key : request.parent->schema.fields_at(key_columns)) {
+      const Type type = initial->schema[initial->schema.index_of(key.name)].type;
+      if (type != key.type) {
+        fail(ErrorKind::TypeMismatch, "key '{}' is {} here but {} in the table; cast one of them",
+             key.name, type.name(), key.type.name());
+      }
+    }
+  } catch (const Error& error) {
+    throw with_context("initial_groups", error);
+  }
+  return initial;
 }
 
 OperatorPtr agg_by(const Request& request) {
@@ -137,7 +154,11 @@ OperatorPtr agg_by(const Request& request) {
     fail(ErrorKind::InvalidArgument,
          "aggs gives no column; for the keys alone use select_distinct");
   }
-  return aggregate(request, request.parent, request.arguments.texts("by"), std::move(outputs));
+  const auto keys = request.parent->schema.indexes_of(request.arguments.texts("by"));
+  return std::make_unique<Aggregate>(
+      request.environment, request.parent,
+      Grouping{keys, request.arguments.flag("preserve_empty"), initial_groups(request, keys)},
+      std::move(outputs));
 }
 
 OperatorPtr aggregate_all(const AggregationKind& kind, const Request& request) {
@@ -175,7 +196,12 @@ OperatorPtr select_distinct(const Request& request) {
 } // namespace
 
 void declare_aggregations(OperationKinds& kinds) {
-  kinds.push_back({"agg_by", {{"aggs", Kind::Calls}, by}, agg_by});
+  kinds.push_back({"agg_by",
+                   {{"aggs", Kind::Calls},
+                    by,
+                    {"preserve_empty", Kind::Flag, true, false},
+                    {"initial_groups", Kind::Table, true}},
+                   agg_by});
   kinds.push_back({"select_distinct", {{"formulas", Kind::Texts, true}}, select_distinct});
   for (const AggregationKind& kind : aggregation_kinds()) {
     std::vector<Parameter> parameters = own_parameters(kind);

@@ -36,7 +36,8 @@ public:
   virtual void reserve(std::size_t bound) = 0;
   /// Rows leave only if the parent's growth is `Any`. A group that all have left is as new.
   virtual void apply(const GroupedRows& rows) = 0;
-  [[nodiscard]] virtual Chunk results(std::span<const GroupId> groups) const = 0;
+  /// Called once a cycle for each group that rows joined or left, after they all have.
+  [[nodiscard]] virtual Chunk results(std::span<const GroupId> groups) = 0;
 
 private:
   Type type_;
@@ -58,7 +59,8 @@ AggregatorPtr make_weighted(Statistic statistic, const TableData& parent, std::s
 enum class Extreme : std::uint8_t { Least, Greatest };
 
 AggregatorPtr make_extreme(Extreme extreme, const TableData& parent, std::size_t column);
-/// Gives the key of each group's first or last row.
+/// Gives the key of each group's first or last row. For a blink table it is null unless the row
+/// came in this cycle.
 AggregatorPtr make_row_picker(Extreme extreme, const TableData& parent);
 
 } // namespace tickgraph

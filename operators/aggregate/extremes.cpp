@@ -68,7 +68,7 @@ public:
     }
   }
 
-  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
     Chunk chunk(type(), groups.size());
     visit_cell(type(), [&]<class T>(T) {
       fill<T>(chunk, groups,
@@ -102,7 +102,7 @@ public:
     }
   }
 
-  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
     const auto dictionary = std::make_shared<Dictionary>();
     Chunk chunk(this->type(), groups.size(), dictionary);
     this->template fill<std::uint32_t>(
@@ -125,7 +125,7 @@ public:
     }
   }
 
-  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
     Chunk chunk(Type::Long, groups.size());
     fill<RowKey>(chunk, groups,
                  [this](std::uint64_t word) { return static_cast<RowKey>(word ^ flip_); });
@@ -139,8 +139,9 @@ private:
 /// Where rows arrive in table order and never leave, first and last are a matter of arrival.
 class ArrivalPicker final : public Aggregator {
 public:
-  explicit ArrivalPicker(Extreme extreme)
-      : Aggregator(Type::Long, {}), keeps_first_(extreme == Extreme::Least) {}
+  ArrivalPicker(Extreme extreme, const TableData& parent)
+      : Aggregator(Type::Long, {}), keeps_first_(extreme == Extreme::Least),
+        blinks_(parent.growth == Growth::Blink) {}
 
   void reserve(std::size_t bound) override { rows_.resize(bound, no_row); }
 
@@ -155,15 +156,25 @@ public:
     }
   }
 
-  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
     Chunk chunk(Type::Long, groups.size());
-    std::ranges::transform(groups, chunk.mutable_cells<RowKey>().begin(),
-                           [this](GroupId group) { return rows_[group]; });
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+      RowKey& row = rows_[groups[index]];
+      chunk.mutable_cells<RowKey>()[index] = row;
+      if (row < 0) {
+        chunk.set_null(index);
+      } else if (blinks_) {
+        row = blinked_row;
+      }
+    }
     return chunk;
   }
 
 private:
+  static constexpr RowKey blinked_row = -2;
+
   bool keeps_first_;
+  bool blinks_;
   Array<RowKey> rows_;
 };
 
@@ -188,7 +199,7 @@ AggregatorPtr make_row_picker(Extreme extreme, const TableData& parent) {
   if (parent.growth == Growth::Any || parent.growth == Growth::AddOnly) {
     return std::make_unique<RowPicker>(extreme, parent);
   }
-  return std::make_unique<ArrivalPicker>(extreme);
+  return std::make_unique<ArrivalPicker>(extreme, parent);
 }
 
 } // namespace tickgraph

@@ -52,7 +52,7 @@ public:
 
   void reserve(std::size_t bound) override { totals_.resize(bound); }
 
-  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
     Chunk chunk(type(), groups.size());
     for (std::size_t index = 0; index < groups.size(); ++index) {
       const Total& total = totals_[groups[index]];
@@ -146,7 +146,7 @@ public:
     });
   }
 
-  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
     Chunk chunk = Totalling<Total>::results(groups);
     for (std::size_t index = 0; averages_ && index < groups.size(); ++index) {
       chunk.mutable_cells<double>()[index] /= weight_totals_[groups[index]].divided_by(1);
@@ -175,7 +175,7 @@ public:
     }
   }
 
-  [[nodiscard]] Chunk results(std::span<const GroupId> groups) const override {
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
     Chunk chunk(Type::Long, groups.size());
     std::ranges::transform(groups, chunk.mutable_cells<std::int64_t>().begin(),
                            [this](GroupId group) { return counts_[group]; });

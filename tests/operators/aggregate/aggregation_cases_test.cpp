@@ -164,4 +164,45 @@ TEST_CASE_FIXTURE(ManualGraph, "values that cancel leave the small one whole") {
   }
 }
 
+TEST_CASE_FIXTURE(Longs, "with preserve_empty a group stays when it has no rows") {
+  const std::vector aggs{agg::count("N"), agg::sum("S = X"), agg::last("L = X")};
+  const Table total = column.agg_by(aggs, {}, {.preserve_empty = true});
+  const Table each = column.agg_by(aggs, "X", {.preserve_empty = true});
+  CHECK(text_of(total) == "0 null null");
+  set({5, 6});
+  remove_first(1);
+  CHECK(text_of(each) == "5 0 null null, 6 1 6 6");
+  set({7, 5});
+  CHECK(text_of(each) == "5 1 5 5, 6 0 null null, 7 1 7 7");
+  remove_first(2);
+  CHECK(text_of(total) == "0 null null");
+}
+
+TEST_CASE_FIXTURE(Longs,
+                  "initial groups keep the first places, and their later changes are ignored") {
+  const InputTable initial = graph.input_table({{"X", Type::Long}}, "X");
+  initial.add({{3}, {1}});
+  graph.step();
+  const auto counts = [&](const Table& table, bool preserve_empty) {
+    return table.agg_by({agg::count("N")}, "X",
+                        {.preserve_empty = preserve_empty, .initial_groups = initial.table()});
+  };
+  const Table hiding = counts(column, false);
+  const Table showing = counts(column, true);
+  const Table fixed = counts(runtime.empty_table(3).view("X = ii"), true);
+  CHECK(text_of(hiding).empty());
+  initial.add({{9}});
+  graph.step();
+  CHECK(text_of(showing) == "3 0, 1 0");
+  CHECK(text_of(fixed) == "3 0, 1 1, 0 1, 2 1");
+  set({2, 1, 3});
+  CHECK(text_of(hiding) == "3 1, 1 1, 2 1");
+  remove_first(2);
+  CHECK(text_of(hiding) == "3 1");
+  set({2, 1});
+  CHECK(text_of(hiding) == "3 1, 1 1, 2 1");
+  check_error(ErrorKind::TypeMismatch, "key 'X' is long here but int",
+              [&] { counts(rows.table().view("X = Id"), true); });
+}
+
 } // namespace tickgraph::harness
