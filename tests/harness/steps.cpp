@@ -42,16 +42,16 @@ void assign(Frame& frame, const Twin& formula) {
   frame.schema = fields;
 }
 
-using Projection = Table (Table::*)(const Expressions&, const Params&) const;
+using Projection = std::function<Table(const Table&, const Strings&, const Params&)>;
 
-Step project(std::string_view name, Projection method, bool keeps_all,
+Step project(std::string_view name, const Projection& method, bool keeps_all,
              const std::vector<Twin>& formulas) {
   Strings texts;
   for (const Twin& formula : formulas) {
     texts.push_back(formula.text);
   }
   return unary(
-      call(name, texts), [=](const Table& table) { return (table.*method)(texts, {}); },
+      call(name, texts), [=](const Table& table) { return method(table, texts, {}); },
       [=](const Frame& input) {
         Frame frame = input;
         Strings kept = keeps_all || formulas.empty() ? input.schema.names() : Strings();
