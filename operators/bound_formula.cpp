@@ -37,14 +37,16 @@ template <class Use>
 auto BoundFormula::with_input(Keys keys, Version version, Moment moment, Use use) const {
   boost::container::small_vector<Chunk, 4> chunks;
   for (const ColumnPtr& input : inputs_) {
-    chunks.push_back(input->read(keys, version));
+    chunks.push_back(input->type().is_vector() ? Chunk() : input->read(keys, version));
   }
-  return use(FormulaInput{.columns = {chunks.data(), chunks.size()},
-                          .keys = keys,
-                          .positions = rows_ ? positions(keys, version) : Chunk(),
-                          .now = moment.now,
-                          .random_seed =
-                              mix_bits(random_seed_ + static_cast<std::uint64_t>(moment.step))});
+  return use(
+      FormulaInput{.columns = {chunks.data(), chunks.size()},
+                   .keys = keys,
+                   .positions = rows_ ? positions(keys, version) : Chunk(),
+                   .now = moment.now,
+                   .random_seed = mix_bits(random_seed_ + static_cast<std::uint64_t>(moment.step)),
+                   .sources = inputs_,
+                   .version = version});
 }
 
 Chunk BoundFormula::evaluate(Keys keys, Version version, Moment moment) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/keys.hpp"
+#include "storage/column_source.hpp"
 
 #include <tickgraph/chunk.hpp>
 
@@ -34,6 +34,9 @@ struct FormulaInput {
   Instant now{};
   /// Differs by run seed, table, column and step. Random functions hash it with the row key.
   std::uint64_t random_seed = 0;
+  /// Where to read those of `columns` that are left empty. A function may need little of a vector.
+  std::span<const ColumnPtr> sources{};
+  Version version = Version::Current;
 };
 
 /// What a formula's value depends on besides its columns. The operator decides what it allows.

@@ -123,8 +123,14 @@ public:
     traits.column = of == Type::String ? static_cast<int>(slot) : many_inputs;
   }
 
-  const Chunk& evaluate(const Frame& frame, Chunk& /*scratch*/) const override {
-    return frame.input.columns[slot_];
+  const Chunk& evaluate(const Frame& frame, Chunk& scratch) const override {
+    const ColumnSource* source = unread_source(frame.input);
+    return source != nullptr ? scratch = source->read(frame.input.keys, frame.input.version)
+                             : frame.input.columns[slot_];
+  }
+
+  [[nodiscard]] const ColumnSource* unread_source(const FormulaInput& input) const {
+    return input.columns[slot_].size() == 0 ? input.sources[slot_].get() : nullptr;
   }
 
 private:
