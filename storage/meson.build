@@ -26,6 +26,7 @@ storage_library = static_library(
     'row_tree.cpp',
     'segments.cpp',
     'sorting.cpp',
+    'stacked_column.cpp',
     'table_data.cpp',
     'type.cpp',
     'value.cpp',
