@@ -57,6 +57,18 @@ public:
     }
   }
 
+  void operator()(const trace::Between& between) {
+    line(R"({{"event":"between","graph":{},"what":{},"table":{},"start_ns":{},"run_ns":{}}})",
+         json_string(between.graph), json_string(between.what),
+         between.table != 0 ? std::to_string(between.table) : "null",
+         nanos(between.start - origin_), nanos(between.end - between.start));
+  }
+
+  void operator()(const trace::Dropped& dropped) {
+    line(R"({{"event":"dropped","graph":{},"first_step":{},"last_step":{},"records":{}}})",
+         json_string(dropped.graph), dropped.first_step, dropped.last_step, dropped.records);
+  }
+
   void operator()(const trace::Window& window) {
     std::string pools;
     for (const auto& [name, pool] : window.pools) {

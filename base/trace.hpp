@@ -57,6 +57,24 @@ struct Cycle {
   std::vector<Run> runs;
 };
 
+/// Work that a graph did for the host between two cycles.
+struct Between {
+  std::string graph;
+  /// "load", "snapshot", "release" or another request.
+  std::string what;
+  /// 0 if it was for no single table.
+  TableId table;
+  SteadyTime start;
+  SteadyTime end;
+};
+
+struct Dropped {
+  std::string graph;
+  std::int64_t first_step;
+  std::int64_t last_step;
+  std::int64_t records;
+};
+
 struct Window {
   Duration length;
   std::vector<std::pair<std::string, PoolStats>> pools;
@@ -71,7 +89,7 @@ struct Failure {
   std::string message;
 };
 
-using Record = std::variant<Table, Cycle, Window, Release, Failure>;
+using Record = std::variant<Table, Cycle, Between, Dropped, Window, Release, Failure>;
 
 } // namespace trace
 
