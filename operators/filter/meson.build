@@ -1,3 +1,5 @@
 operator_sources += files(
+  'row_filter.cpp',
   'where.cpp',
+  'where_in.cpp',
 )

@@ -1,17 +1,21 @@
 #include "base/errors.hpp"
 #include "operators/bound_formula.hpp"
+#include "operators/filter/row_filter.hpp"
+#include "operators/filter/where_in.hpp"
 #include "operators/host_functions.hpp"
 #include "operators/operations.hpp"
-#include "storage/segments.hpp"
 
 namespace tickgraph {
 namespace {
 
-class Where final : public Operator {
+class Where final : public RowFilter {
 public:
-  explicit Where(const Request& request) : Operator(request.environment) {
+  /// With `one_is_enough`, a row need not pass every filter.
+  Where(const Request& request, bool one_is_enough)
+      : RowFilter(request.environment), one_is_enough_(one_is_enough) {
     const TableData& parent = *request.parent;
     const std::vector<Field> fields(parent.schema.begin(), parent.schema.end());
+    std::vector<std::size_t> columns;
     for (const std::string& text : request.arguments.texts("filters")) {
       const Formula filter = Formula::filter(
           text, {fields, request.params, request.environment->functions->registry()});
@@ -21,71 +25,29 @@ public:
              "time passes; store the time with update if that is what you want",
              text);
       }
-      columns_.insert(columns_.end(), filter.columns().begin(), filter.columns().end());
+      columns.insert(columns.end(), filter.columns().begin(), filter.columns().end());
       filters_.emplace_back(filter, parent.columns, parent,
                             mix_bits(request.random_seed + filters_.size()));
       limit_reuse(filters_.back().is_pure() ? Reuse::Always : Reuse::Never);
     }
-    TableData table = parent;
-    table.tracked = nullptr;
-    define(std::move(table));
+    define_filter(parent, parent.growth, std::move(columns));
   }
 
 private:
-  Delta step(const Step& step) override {
-    const Delta& in = *step.parents[0];
-    const Moment moment{step.time, step.number};
-    Delta out = table()->growth == Growth::Blink ? Delta{.removed = std::exchange(rows(), {})}
-                                                 : follow_parent(in, rows());
-    out.added = passing(in.added, moment);
-    out.modified = rows().intersect(in.modified);
-    out.modified_columns = in.modified_columns;
-    if (in.modified_columns.has_any(columns_)) {
-      const RowSet passed = passing(in.modified, moment);
-      const RowSet lost = out.modified.minus(passed);
-      out.added.insert(passed.minus(out.modified));
-      out.removed.insert(out.shifts.undo(lost));
-      out.modified = out.modified.intersect(passed);
-      rows().remove(lost);
-    }
-    rows().insert(out.added);
-    return out;
-  }
-
-  [[nodiscard]] RowSet passing(const RowSet& candidates, Moment moment) const {
-    const auto segment_rows = static_cast<std::size_t>(settings().parallel_where_rows_per_segment);
-    if (candidates.empty()) {
-      return {};
-    }
-    if (candidates.size() <= segment_rows) {
-      return passing_in_segment(candidates, moment);
-    }
-    const Segments segments(candidates, segment_rows);
-    std::vector<RowSet> parts(segments.size());
-    executor().run_if(!settings().disable_parallel_where, parts.size(), [&](std::size_t index) {
-      parts[index] = passing_in_segment(segments[index], moment);
-    });
-    RowSetBuilder passed;
-    for (const RowSet& part : parts) {
-      passed.add_all(part);
-    }
-    return passed.finish();
-  }
-
-  /// Each filter sees only the rows that passed those before it, so one can guard the next.
-  [[nodiscard]] RowSet passing_in_segment(const RowSet& candidates, Moment moment) const {
-    RowSet left = filters_.empty() ? candidates : RowSet();
+  /// Each filter sees only the rows that those before it left open, so one can guard the next.
+  [[nodiscard]] RowSet passing_in_segment(const RowSet& candidates,
+                                          const Step& step) const override {
+    RowSet open = candidates;
     for (const BoundFormula& filter : filters_) {
       RowSetBuilder passed;
-      for_each_run(&filter == filters_.data() ? candidates : left,
-                   [&](Keys keys) { filter.test(keys, moment, passed); });
-      left = passed.finish();
+      for_each_run(open, [&](Keys keys) { filter.test(keys, {step.time, step.number}, passed); });
+      open = one_is_enough_ ? open.minus(passed.finish()) : passed.finish();
     }
-    return left;
+    return one_is_enough_ ? candidates.minus(open) : open;
   }
 
   std::vector<BoundFormula> filters_;
-  std::vector<std::size_t> columns_;
+  bool one_is_enough_;
 };
 
 } // namespace
@@ -93,7 +55,22 @@ private:
 void declare_filters(OperationKinds& kinds) {
   kinds.push_back({"where",
                    {{"filters", Parameter::Kind::Texts, true}},
-                   [](const Request& request) { return std::make_unique<Where>(request); }});
+                   [](const Request& request) { return std::make_unique<Where>(request, false); }});
+  kinds.push_back({"where_one_of",
+                   {{"filters", Parameter::Kind::Texts}},
+                   [](const Request& request) { return std::make_unique<Where>(request, true); }});
+  for (const bool keeps_matches : {true, false}) {
+    kinds.push_back({keeps_matches ? "where_in" : "where_not_in",
+                     {{.name = "filter_table", .kind = Parameter::Kind::Table, .alias = "table"},
+                      {"cols", Parameter::Kind::Texts}},
+                     [keeps_matches](const Request& request) {
+                       const TablePtr& filter = request.table("filter_table");
+                       const JoinKeys keys(request.parent->schema, filter->schema,
+                                           request.arguments.texts("cols"));
+                       return make_where_in(request.environment, request.parent, filter, keys,
+                                            keeps_matches);
+                     }});
+  }
 }
 
 } // namespace tickgraph

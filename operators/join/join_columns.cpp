@@ -87,6 +87,14 @@ TableData JoinColumns::table(const ColumnPtr& right_rows) const {
   return table;
 }
 
+TableData JoinColumns::pairs(const ColumnPtr& left_rows, const ColumnPtr& right_rows) const {
+  TableData pairs = table(right_rows);
+  for (ColumnPtr& column : std::span(pairs.columns).first(left_->columns.size())) {
+    column = std::make_shared<RedirectedColumn>(column, left_rows);
+  }
+  return {pairs.schema, pairs.columns, nullptr, Growth::Any};
+}
+
 void JoinColumns::mark_added(const ColumnSet& right_columns, ColumnSet& modified) const {
   for (std::size_t index = 0; index < added_.size(); ++index) {
     if (right_columns.has(added_[index])) {

@@ -29,6 +29,8 @@ public:
   /// The left table with its rows and growth, and the added columns of the right rows whose keys
   /// are in `right_rows`, a column of longs that is null where there is no match.
   [[nodiscard]] TableData table(const ColumnPtr& right_rows) const;
+  /// The same columns for a table with rows of its own, each of which shows one of `left_rows`.
+  [[nodiscard]] TableData pairs(const ColumnPtr& left_rows, const ColumnPtr& right_rows) const;
 
   /// The right table's columns that are added, in order.
   [[nodiscard]] const std::vector<std::size_t>& added() const { return added_; }

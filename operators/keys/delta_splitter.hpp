@@ -1,8 +1,7 @@
 #pragma once
 
-#include "operators/keys/key_table.hpp"
+#include "operators/keys/key_reader.hpp"
 #include "storage/delta.hpp"
-#include "storage/table_data.hpp"
 
 namespace tickgraph {
 
@@ -22,6 +21,16 @@ struct GroupDelta {
   void apply_to(RowSet& rows) const;
 };
 
+/// The rows that a delta took from groups and gave to them, in row order.
+struct Regrouping {
+  /// The modified rows whose key changed. They are among the removed and the added rows too.
+  MovedRows rekeyed;
+  RowSet removed;
+  Array<KeyTable::Id> removed_groups;
+  RowSet added;
+  Array<KeyTable::Id> added_groups;
+};
+
 /// Splits a table's deltas by key, for operators that work group by group.
 class DeltaSplitter {
 public:
@@ -31,19 +40,25 @@ public:
   /// One entry for each group that `delta` touches, valid until the next call. New groups come in
   /// order of first appearance.
   std::span<const GroupDelta> split(const Delta& delta);
+  /// The same without modified rows that kept their key, for those who only track membership.
+  std::span<const GroupDelta> split_membership(const Delta& delta) {
+    return split_membership(delta, regroup(delta));
+  }
+  /// `change` is what `regroup` gave for `delta`.
+  std::span<const GroupDelta> split_membership(const Delta& delta, const Regrouping& change);
+  Regrouping regroup(const Delta& delta);
   /// The group of each of `rows`, in order.
   Array<KeyTable::Id> groups_of(const RowSet& rows, Version version);
 
 private:
-  /// The rows whose key `delta` changed.
-  MovedRows regrouped(const Delta& delta);
-  /// Each row's index in `deltas_`.
-  Array<std::uint32_t> places_of(const RowSet& rows, Version version);
+  /// The index in `deltas_` for each of `groups`.
+  Array<std::uint32_t> places_of(Array<KeyTable::Id> groups);
   void scatter(const RowSet& rows, std::span<const std::uint32_t> places,
                std::span<const RowKey> GroupDelta::* list);
 
   TablePtr table_;
   std::vector<std::size_t> key_columns_;
+  KeyReader reader_;
   KeyTable& keys_;
 
   Array<GroupDelta> deltas_;

@@ -32,6 +32,13 @@ public:
   [[nodiscard]] std::size_t size() const { return in_use_.size() - free_ids_.size(); }
   /// Forgets the other keys, with their strings, and reuses their ids. Cost: by all keys.
   void keep_only(const std::function<bool(Id)>& keep);
+  /// `keep_only`, but only once so many keys are dead that each pays a constant share. At most
+  /// `live` keys pass `keep`.
+  template <class Keep> void sweep(std::size_t live, Keep keep) {
+    if (size() > 2 * live + 1024 + id_bound() / 8) {
+      keep_only(keep);
+    }
+  }
 
 private:
   struct KeyColumn {

@@ -32,11 +32,9 @@ public:
     return std::exchange(rows_[id], no_row);
   }
 
-  /// Frees the keys that have no row, once there are so many that each pays a constant share.
+  /// Frees the keys that have no row, in time.
   void forget_dead_keys() {
-    if (keys_.size() > 2 * live_ + 1024 + id_bound() / 8) {
-      keys_.keep_only([this](Id id) { return rows_[id] != no_row; });
-    }
+    keys_.sweep(live_, [this](Id id) { return rows_[id] != no_row; });
   }
 
 private:

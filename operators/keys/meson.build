@@ -2,5 +2,6 @@ operator_sources += files(
   'code_finder.cpp',
   'delta_splitter.cpp',
   'key_table.cpp',
+  'rows_by_key.cpp',
   'sort_keys.cpp',
 )

@@ -1,0 +1,146 @@
+#include "operators/join/left_keys.hpp"
+
+#include "storage/segments.hpp"
+
+namespace tickgraph {
+
+LeftKeys::LeftKeys(const EnvironmentPtr& environment, const TablePtr& left,
+                   const std::vector<std::size_t>& key_columns, KeyTable& keys, bool indexed,
+                   Translate translate)
+    : Operator(environment), key_columns_(key_columns), keys_(keys), reader_(*left, key_columns),
+      translate_(std::move(translate)) {
+  if (indexed) {
+    splitter_.emplace(left, key_columns, keys);
+  }
+  TableData table = *left;
+  table.schema = {{"Value", Type::Long}};
+  table.columns = add_columns(table.schema, left->has_dense_keys);
+  define(std::move(table));
+}
+
+Chunk LeftKeys::chunk_of(std::span<const KeyTable::Id> ids) {
+  Chunk chunk(Type::Long, ids.size());
+  std::ranges::transform(ids, chunk.mutable_cells<std::int64_t>().begin(), [](KeyTable::Id id) {
+    return id == KeyTable::no_id ? -1 : std::int64_t{id};
+  });
+  null_negatives(chunk);
+  return chunk;
+}
+
+Delta LeftKeys::step(const Step& step) {
+  rekeyed_ = {};
+  if (!step.parents[0]) {
+    return {};
+  }
+  const Delta& in = *step.parents[0];
+  const Cells cells = move_stored(in);
+  if (splitter_) {
+    index(in, cells);
+  } else {
+    look_up(in.added, cells);
+    if (in.modified_columns.has_any(key_columns_)) {
+      look_up_again(in.modified);
+    }
+  }
+  return same_as_parent();
+}
+
+void LeftKeys::index(const Delta& delta, Cells cells) {
+  const Regrouping change = splitter_->regroup(delta);
+  rekeyed_ = change.rekeyed.to;
+  const KeyTable::Id* ids = change.added_groups.data();
+  for_each_run(change.added, [&](Keys run) {
+    stored()[0]->write(run, translate_(run, {ids, run.size()}),
+                       rekeyed_.empty() ? cells : Cells::MaybeUsed);
+    ids += run.size();
+  });
+  groups_.apply(splitter_->split_membership(delta, change));
+}
+
+void LeftKeys::look_up(const RowSet& rows, Cells cells) {
+  if (rows.size() < parallel_rows) {
+    for_each_run(rows, [&](Keys run) { stored()[0]->write(run, values_of(run), cells); });
+    return;
+  }
+  const Segments segments(rows);
+  std::vector<std::vector<Chunk>> parts(segments.size());
+  executor().run(parts.size(), [&](std::size_t index) {
+    for_each_run(segments[index], [&](Keys run) { parts[index].push_back(values_of(run)); });
+  });
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    const std::vector<Chunk> part = std::move(parts[index]);
+    const Chunk* next = part.data();
+    for_each_run(segments[index], [&](Keys run) { stored()[0]->write(run, *next++, cells); });
+  }
+}
+
+void LeftKeys::look_up_again(const RowSet& rows) {
+  RowSetBuilder changed;
+  for_each_run(rows, [&](Keys run) {
+    const Chunk now = values_of(run);
+    Array<RowKey> keys;
+    std::vector<std::uint32_t> positions;
+    {
+      // While this view of the column lives, a write would copy its block.
+      const Chunk before = values()->read(run, Version::Current);
+      const auto old_cells = before.cells<std::int64_t>();
+      const auto new_cells = now.cells<std::int64_t>();
+      for (std::uint32_t row = 0; row < run.size(); ++row) {
+        if (before.is_null(row) != now.is_null(row) ||
+            (!now.is_null(row) && old_cells[row] != new_cells[row])) {
+          changed.add(run[row]);
+          keys.push_back(run[row]);
+          positions.push_back(row);
+        }
+      }
+    }
+    if (!keys.empty()) {
+      stored()[0]->write(Keys::ascending(keys), now.take(positions), Cells::MaybeUsed);
+    }
+  });
+  rekeyed_ = changed.finish();
+}
+
+Chunk LeftKeys::values_of(Keys rows) const {
+  std::array<KeyTable::Id, block_rows> ids; // NOLINT(*-member-init)
+  reader_.find(keys_, rows, ids.data());
+  return translate_(rows, {ids.data(), rows.size()});
+}
+
+void Longs::grow(std::size_t size) {
+  if (size > size_) {
+    const Keys fresh = Keys::range(static_cast<RowKey>(size_), size - size_);
+    for_each_part(fresh, [&](Keys part, std::size_t /*offset*/) {
+      column_->write(part, Chunk::repeat(Value::null(Type::Long), part.size()), Cells::Unused);
+    });
+    size_ = size;
+  }
+}
+
+void Longs::flush(const Step& step) {
+  const Array<RowKey> cells = std::exchange(cells_, {});
+  const Array<std::int64_t> values = std::exchange(values_, {});
+  for_each_part(Keys(cells), [&](Keys part, std::size_t offset) {
+    Chunk chunk(Type::Long, part.size());
+    std::copy_n(values.data() + offset, part.size(), chunk.mutable_cells<std::int64_t>().data());
+    null_negatives(chunk);
+    column_->write(part, chunk, step.is_first_load ? Cells::Unused : Cells::MaybeUsed);
+  });
+}
+
+void null_negatives(Chunk& longs) {
+  const auto cells = longs.cells<std::uint64_t>();
+  std::uint64_t any = 0;
+  for (const std::uint64_t cell : cells) {
+    any |= cell;
+  }
+  for (std::size_t base = 0; any >> 63 != 0 && base < cells.size(); base += 64) {
+    std::uint64_t nulls = 0;
+    for (std::size_t bit = std::min<std::size_t>(64, cells.size() - base); bit-- > 0;) {
+      nulls = 2 * nulls + (cells[base + bit] >> 63);
+    }
+    longs.mutable_validity()[base / 64] &= ~nulls;
+  }
+}
+
+} // namespace tickgraph
