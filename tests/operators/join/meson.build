@@ -1,1 +1,11 @@
-suites += {}
+suites += {
+  'joins': {
+    'sources': files(
+      'join_cases_test.cpp',
+      'join_steps.cpp',
+      'join_test.cpp',
+      'key_lookup_test.cpp',
+    ),
+    'dependencies': [harness],
+  },
+}

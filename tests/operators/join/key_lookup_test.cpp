@@ -1,0 +1,126 @@
+#include "operators/keys/rows_by_key.hpp"
+#include "tests/harness/seeds.hpp"
+
+#include <doctest/doctest.h>
+
+#include <set>
+#include <thread>
+
+namespace tickgraph::harness {
+namespace {
+
+using Ids = std::vector<KeyTable::Id>;
+constexpr KeyTable::Id none = KeyTable::no_id;
+
+/// Rows with these codes in `dictionary`.
+Chunk coded(const DictionaryPtr& dictionary, const std::vector<std::uint32_t>& codes) {
+  Chunk chunk(Type::String, codes.size(), dictionary);
+  std::ranges::copy(codes, chunk.mutable_cells<std::uint32_t>().begin());
+  return chunk;
+}
+
+Ids found(const KeyTable& table, const Chunk& keys) {
+  Ids ids(keys.size());
+  table.find({&keys, 1}, keys.size(), ids.data());
+  return ids;
+}
+
+void add(KeyTable& table, const std::vector<Value>& values) {
+  const Chunk keys = Chunk::of(Type::String, values);
+  Ids ids(values.size());
+  table.find_or_add({&keys, 1}, ids.size(), ids.data());
+}
+
+/// Edits a set of rows and its list alike: removes some, moves a stretch and adds some.
+void edit_randomly(Random& random, std::set<RowKey>& expected, KeyRows& rows) {
+  std::vector<RowKey> removed;
+  std::vector<RowKey> from;
+  std::vector<RowKey> to;
+  const std::size_t rarity = random.any_scale(4000);
+  const RowKey moved_above = random.one_in(3) ? random.between(0, 20'000) : 1'000'000;
+  std::set<RowKey> after;
+  for (const RowKey row : expected) {
+    if (random.one_in(rarity)) {
+      removed.push_back(row);
+    } else if (row > moved_above) {
+      from.push_back(row);
+      to.push_back(*after.insert(row + 7).first);
+    } else {
+      after.insert(row);
+    }
+  }
+  std::set<RowKey> fresh;
+  const RowKey least = random.one_in(2) || after.empty() ? 0 : *after.rbegin();
+  for (std::size_t count = random.any_scale(1000) - 1; count > 0; --count) {
+    const RowKey row = random.between(least, least + 10'000);
+    if (after.insert(row).second) {
+      fresh.insert(row);
+    }
+  }
+  const std::vector added(fresh.begin(), fresh.end());
+  rows.apply({0, removed, from, to, added, {}});
+  expected = after;
+}
+
+} // namespace
+
+TEST_CASE("find adds no key, and sees those added since it last missed") {
+  const std::array fields{Field{"Sym", Type::String}};
+  KeyTable table(fields);
+  const auto dictionary = std::make_shared<Dictionary>(true);
+  Chunk probe = coded(dictionary, {dictionary->append("a"), dictionary->append("b"), 0, 0});
+  probe.set_null(3);
+  CHECK(found(table, probe) == Ids{none, none, none, none});
+  add(table, {"b", "z"});
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    CHECK(found(table, probe) == Ids{none, 0, none, none});
+  }
+  CHECK(table.size() == 2);
+  add(table, {nullptr, "a", ""});
+  CHECK(found(table, probe) == Ids{3, 0, 4, 2});
+  table.keep_only([](KeyTable::Id id) { return id >= 3; });
+  CHECK(found(table, probe) == Ids{3, none, 4, none});
+}
+
+TEST_CASE("several threads find keys at once, from dictionaries of their own") {
+  const std::array fields{Field{"Sym", Type::String}};
+  KeyTable table(fields);
+  add(table, {"0", "1", "2"});
+  std::array<int, 3> right{};
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(right.size());
+    for (KeyTable::Id id = 0; id < right.size(); ++id) {
+      threads.emplace_back([&, id] {
+        const auto own = std::make_shared<Dictionary>(true);
+        const std::uint32_t known = own->append(std::to_string(id));
+        for (int turn = 0; turn < 1000; ++turn) {
+          const Chunk probe = coded(own, {known, own->append("x" + std::to_string(turn))});
+          right[id] += found(table, probe) == Ids{id, none} ? 1 : 0;
+        }
+      });
+    }
+  }
+  CHECK(right == std::array{1000, 1000, 1000});
+}
+
+TEST_CASE("a key's rows stay in order as they grow from one to a list and a tree, and back") {
+  for_each_seed(4, [](std::uint64_t seed) {
+    Random random(seed);
+    std::set<RowKey> expected;
+    KeyRows rows;
+    for (int turn = 0; turn < 100; ++turn) {
+      edit_randomly(random, expected, rows);
+      std::vector<RowKey> actual(rows.size());
+      rows.copy(0, actual.size(), actual.data());
+      REQUIRE(std::ranges::equal(actual, expected));
+      if (!actual.empty()) {
+        const std::size_t index = random.below(actual.size());
+        REQUIRE(rows[index] == actual[index]);
+        REQUIRE(rows.rank(actual[index]) == index);
+      }
+    }
+  });
+}
+
+} // namespace tickgraph::harness
