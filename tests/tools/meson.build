@@ -2,4 +2,12 @@ command_path = declare_dependency(
   compile_args: '-DTICKGRAPH_COMMAND="@0@"'.format(command.full_path()),
   include_directories: all_headers,
 )
-suites += {'tools': {'sources': files('command_test.cpp'), 'dependencies': [command_path]}}
+suites += {
+  'tools': {
+    'sources': files(
+      'command_test.cpp',
+      'join_query_test.cpp',
+    ),
+    'dependencies': [command_path],
+  },
+}
