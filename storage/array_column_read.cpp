@@ -2,6 +2,29 @@
 #include "storage/cells.hpp"
 
 namespace tickgraph {
+namespace {
+
+/// Finding a cell takes so many instructions that the processor would overlap few cache misses, so
+/// this asks for a batch of cells before it reads any. Inlined, its loops run out of registers.
+template <class T>
+[[gnu::noinline]] void gather_scattered(const BlockDirectory& blocks, const RowKey* keys,
+                                        std::size_t size, T* to) {
+  constexpr std::size_t batch = 256;
+  BlockDirectory::Finder find(blocks);
+  std::array<const T*, batch> cells; // NOLINT(*-member-init)
+  for (std::size_t done = 0; done < size; done += batch) {
+    const std::size_t count = std::min(batch, size - done);
+    std::transform(keys + done, keys + done + count, cells.begin(), [&find](RowKey key) {
+      const T* const cell = find(block_of(key))->cells.data<T>() + offset_of(key);
+      __builtin_prefetch(cell);
+      return cell;
+    });
+    std::transform(cells.begin(), cells.begin() + count, to + done,
+                   [](const T* cell) { return *cell; });
+  }
+}
+
+} // namespace
 
 template <class T> void ArrayColumn::gather(Keys keys, Chunk& out) const {
   BlockDirectory::Finder find(blocks_);
@@ -37,9 +60,7 @@ template <class T> void ArrayColumn::gather(Keys keys, Chunk& out) const {
   const bool few_blocks =
       keys.is_ascending() && block_of(list[size - 1]) - block_of(list[0]) < size / 64;
   if (!few_blocks) {
-    for (std::size_t index = 0; index < size; ++index) {
-      to[index] = find(block_of(list[index]))->cells.data<T>()[offset_of(list[index])];
-    }
+    gather_scattered(blocks_, list, size, to);
     return;
   }
   for (std::size_t index = 0; index < size;) {
