@@ -20,24 +20,29 @@ public:
   [[nodiscard]] Chunk find(const Chunk& strings);
 
 private:
+  static constexpr std::uint32_t unknown = ~std::uint32_t{0};
+
   struct Slot {
     std::uint32_t hash;
     std::uint32_t code; ///< 0 in a free slot: the empty string needs no slot.
   };
 
-  /// The entries of `known_` that are not below `indexed_` mean that nothing is known, except this
-  /// one: the string is not among those indexed now.
+  /// The mark, in `known_`, of a string that is not among those indexed now. A higher mark is from
+  /// a smaller dictionary, or says that the string was never looked for.
   [[nodiscard]] std::uint32_t absent() const { return ~indexed_; }
+  [[nodiscard]] bool is_ready_for(const DictionaryPtr& source) const;
   void index_new_entries();
   void place(Slot slot);
-  [[nodiscard]] std::uint32_t code_of(std::string_view text) const;
+  [[nodiscard]] Chunk translate(const Chunk& strings) const;
+  /// Replaces a few codes among `entries` with ours, or with `absent()`.
+  void search(const std::string_view* entries, std::span<std::uint32_t> codes) const;
 
   DictionaryPtr dictionary_;
   std::shared_mutex mutex_;
   Array<Slot> slots_ = Array<Slot>(16);
   std::uint32_t indexed_ = 1;
-  CodeMap<std::uint32_t> known_{~std::uint32_t{0}};
-  /// The part of `known_` that was used last, which readers can use under a shared lock.
+  CodeMap<std::uint32_t> known_{unknown};
+  /// The part of `known_` that was used last, which threads read and fill under a shared lock.
   std::weak_ptr<const Dictionary> last_dictionary_;
   std::span<std::uint32_t> last_known_;
 };

@@ -18,7 +18,8 @@ std::size_t bits_of(Type type) { return type.is_floating() ? 64 : 8 * type.width
 } // namespace
 
 KeyTable::KeyTable(std::span<const Field> fields)
-    : by_code_(fields.size() == 1 && fields[0].type.is_coded()) {
+    : by_code_(fields.size() == 1 && fields[0].type.is_coded()),
+      is_integer_(fields.size() == 1 && !by_code_ && !fields[0].type.is_floating()) {
   std::size_t used = 0;
   for (const Field& field : fields) {
     if (field.type.is_vector()) {
@@ -47,11 +48,22 @@ void KeyTable::find_or_add(std::span<const Chunk> keys, std::size_t count, Id* i
   }
   const Buffer packed = pack_all(
       keys, count, [&](std::size_t index) { return codes_of(columns_[index], keys[index]); });
+  if (is_integer_) {
+    make_room(packed.data<std::uint64_t>(), count);
+  }
+  if (slots_.empty()) {
+    const std::uint64_t* key = packed.data<std::uint64_t>();
+    for (std::size_t row = find_values(key, count, ids) ? count : 0; row < count; ++row, key += 2) {
+      Id& id = ids_by_place_[place_of(key)];
+      ids[row] = id = id != no_id ? id : add_key(key);
+    }
+    return;
+  }
   const auto add = [this](const std::uint64_t* key, std::size_t at) {
     const Id id = add_key(key);
     slots_[at] = slot_for(key, id);
     if (2 * size() > slots_.size()) {
-      rebuild_index();
+      rebuild_slots();
     }
     return id;
   };
@@ -78,7 +90,9 @@ void KeyTable::find(std::span<const Chunk> keys, std::size_t count, Id* ids) con
   }
   const Buffer packed = pack_all(keys, count, codes_at);
   const auto give_up = [](const std::uint64_t* /*key*/, std::size_t /*at*/) { return no_id; };
-  if (value_words_ == 1) {
+  if (slots_.empty()) {
+    find_values(packed.data<std::uint64_t>(), count, ids);
+  } else if (value_words_ == 1) {
     probe<true>(packed.data<std::uint64_t>(), count, ids, give_up);
   } else {
     probe<false>(packed.data<std::uint64_t>(), count, ids, give_up);
@@ -148,10 +162,10 @@ void KeyTable::pack(std::size_t index, const Chunk& values, std::uint64_t* packe
 }
 
 void KeyTable::look_up_codes(const Chunk& codes, Id* ids) {
-  ids_by_code_.resize(std::size_t{codes.dictionary()->size()} + 1, no_id);
-  Id* const known = ids_by_code_.data();
+  ids_by_place_.resize(std::size_t{codes.dictionary()->size()} + 1, no_id);
+  Id* const known = ids_by_place_.data();
   const auto cells = codes.cells<std::uint32_t>();
-  const auto place_of = [&](std::size_t row) { return codes.is_null(row) ? 0 : cells[row] + 1; };
+  const auto place_at = [&](std::size_t row) { return codes.is_null(row) ? 0 : cells[row] + 1; };
   // Without a branch, the loads of a large array overlap.
   Id highest = 0;
   if (codes.validity() == nullptr) {
@@ -165,7 +179,7 @@ void KeyTable::look_up_codes(const Chunk& codes, Id* ids) {
   }
   for (std::size_t row = 0; highest == no_id && row < cells.size(); ++row) {
     if (ids[row] == no_id) {
-      const std::uint32_t place = place_of(row);
+      const std::uint32_t place = place_at(row);
       if (known[place] == no_id) {
         const std::array<std::uint64_t, 2> key = {place == 0 ? 0 : place - 1, place == 0};
         known[place] = add_key(key.data());
@@ -176,8 +190,8 @@ void KeyTable::look_up_codes(const Chunk& codes, Id* ids) {
 }
 
 void KeyTable::find_codes(const Chunk& codes, Id* ids) const {
-  const Id* const known = ids_by_code_.data();
-  const std::size_t known_codes = ids_by_code_.size() - 1;
+  const Id* const known = ids_by_place_.data();
+  const std::size_t known_codes = ids_by_place_.size() - 1;
   const auto cells = codes.cells<std::uint32_t>();
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const Id id = known[std::min<std::size_t>(cells[row] + 1, known_codes)];
@@ -186,6 +200,49 @@ void KeyTable::find_codes(const Chunk& codes, Id* ids) const {
   for (std::size_t row = 0; codes.validity() != nullptr && row < cells.size(); ++row) {
     ids[row] = codes.is_null(row) ? known[0] : ids[row];
   }
+}
+
+void KeyTable::make_room(const std::uint64_t* packed, std::size_t count) {
+  std::uint64_t lowest = lowest_;
+  std::uint64_t highest = highest_;
+  for (const std::uint64_t* key = packed; key != packed + 2 * count; key += 2) {
+    lowest = std::min(lowest, key[1] != 0 ? lowest : key[0]);
+    highest = std::max(highest, key[0]);
+  }
+  lowest_ = lowest;
+  highest_ = highest;
+  const auto is_inside = [this](std::uint64_t value) {
+    return value - first_value_ < ids_by_place_.size() - 2;
+  };
+  if (slots_.empty()
+          ? !is_inside(lowest) || !is_inside(highest) || highest - lowest >= ids_by_place_.size()
+          : are_values_close()) {
+    rebuild_index();
+  }
+}
+
+bool KeyTable::are_values_close() const {
+  return is_integer_ && lowest_ <= highest_ && highest_ - lowest_ < 4 * size() + 1024;
+}
+
+std::size_t KeyTable::place_of(const std::uint64_t* key) const {
+  return key[1] != 0 ? 0 : 1 + std::min(key[0] - first_value_, ids_by_place_.size() - 2);
+}
+
+bool KeyTable::find_values(const std::uint64_t* packed, std::size_t count, Id* ids) const {
+  // Two short loops overlap more cache misses than one long one.
+  const Buffer buffer(count * sizeof(std::size_t));
+  auto* const places = buffer.data<std::size_t>();
+  for (std::size_t row = 0; row < count; ++row) {
+    places[row] = place_of(packed + 2 * row);
+  }
+  const Id* const known = ids_by_place_.data();
+  Id highest = 0;
+  for (std::size_t row = 0; row < count; ++row) {
+    ids[row] = known[places[row]];
+    highest = std::max(highest, ids[row]);
+  }
+  return highest != no_id;
 }
 
 KeyTable::Slot KeyTable::slot_for(const std::uint64_t* key, Id id) const {
@@ -253,10 +310,15 @@ KeyTable::Id KeyTable::add_key(const std::uint64_t* key) {
 }
 
 void KeyTable::keep_only(const std::function<bool(Id)>& keep) {
+  lowest_ = all_bits;
+  highest_ = 0;
   for (Id id = static_cast<Id>(in_use_.size()); id-- > 0;) {
     if (in_use_[id] && !keep(id)) {
       in_use_[id] = false;
       free_ids_.push_back(id);
+    } else if (in_use_[id] && is_integer_ && keys_[id * key_words_ + 1] == 0) {
+      lowest_ = std::min(lowest_, keys_[id * key_words_]);
+      highest_ = std::max(highest_, keys_[id * key_words_]);
     }
   }
   for (KeyColumn& column : columns_) {
@@ -271,19 +333,33 @@ void KeyTable::keep_only(const std::function<bool(Id)>& keep) {
 void KeyTable::rebuild_index() {
   if (by_code_) {
     const DictionaryPtr& dictionary = columns_[0].dictionary;
-    ids_by_code_ = Array<Id>(dictionary ? std::size_t{dictionary->size()} + 1 : 0, no_id);
+    ids_by_place_ = Array<Id>(dictionary ? std::size_t{dictionary->size()} + 1 : 0, no_id);
+  } else if (are_values_close()) {
+    // With room on both sides, the values must spread by a share before the next rebuild.
+    const std::uint64_t margin = (highest_ - lowest_) / 4 + 64;
+    first_value_ = lowest_ - margin;
+    ids_by_place_ = Array<Id>(highest_ - lowest_ + 2 * margin, no_id);
+    slots_ = Array<Slot>();
   } else {
-    // Small tables are kept emptier: they fit the cache anyway, and a collision is a missed branch.
-    const std::size_t wanted = std::max(3 * size(), std::min<std::size_t>(16 * size(), 8192));
-    slots_ = Array<Slot>(std::bit_ceil(wanted + 16), {0, 0, no_id});
+    ids_by_place_ = Array<Id>();
+    rebuild_slots();
+    return;
   }
+  for (Id id = 0; id < in_use_.size(); ++id) {
+    const std::uint64_t* key = &keys_[id * key_words_];
+    if (in_use_[id]) {
+      ids_by_place_[!by_code_ ? place_of(key) : key[1] != 0 ? 0 : key[0] + 1] = id;
+    }
+  }
+}
+
+void KeyTable::rebuild_slots() {
+  // Small tables are kept emptier: they fit the cache anyway, and a collision is a missed branch.
+  const std::size_t wanted = std::max(3 * size(), std::min<std::size_t>(16 * size(), 8192));
+  slots_ = Array<Slot>(std::bit_ceil(wanted + 16), {0, 0, no_id});
   for (Id id = 0; id < in_use_.size() && !columns_.empty(); ++id) {
     const std::uint64_t* key = &keys_[id * key_words_];
     if (!in_use_[id]) {
-      continue;
-    }
-    if (by_code_) {
-      ids_by_code_[key[1] != 0 ? 0 : key[0] + 1] = id;
       continue;
     }
     const Slot slot = slot_for(key, id);

@@ -12,7 +12,8 @@ class CodeFinder;
 /// Gives each distinct tuple of key values a small dense id. Null matches null and NaN matches NaN.
 ///
 /// A tuple is packed into words, with strings as dictionary codes, so no string is hashed per row.
-/// A single string key needs no hashing at all: its code indexes an array.
+/// A single string key needs no hashing at all: its code indexes an array. So does the value
+/// of a single integer key, while the values lie close together.
 class KeyTable {
 public:
   using Id = std::uint32_t;
@@ -67,6 +68,13 @@ private:
   void pack(std::size_t index, const Chunk& values, std::uint64_t* packed) const;
   void look_up_codes(const Chunk& codes, Id* ids);
   void find_codes(const Chunk& codes, Id* ids) const;
+  /// Chooses between the array and the hash table for integer keys, before `packed` are added.
+  void make_room(const std::uint64_t* packed, std::size_t count);
+  [[nodiscard]] bool are_values_close() const;
+  /// In `ids_by_place_`, whose last place stands for all values outside it.
+  [[nodiscard]] std::size_t place_of(const std::uint64_t* key) const;
+  /// Returns whether all were there.
+  bool find_values(const std::uint64_t* packed, std::size_t count, Id* ids) const;
   /// Gives a key that is absent the id `on_absent(key, slot index)`.
   template <bool OneWord, class OnAbsent>
   void probe(const std::uint64_t* packed, std::size_t count, Id* ids, OnAbsent on_absent) const;
@@ -74,19 +82,25 @@ private:
   [[nodiscard]] std::size_t home_of(const Slot& slot) const;
   Id add_key(const std::uint64_t* key);
   void rebuild_index();
+  void rebuild_slots();
 
   std::vector<KeyColumn> columns_;
   /// A packed key is the words of the values, then a bit for each null.
   std::size_t value_words_ = 0;
   std::size_t key_words_ = 0;
   bool by_code_;
+  bool is_integer_;
 
   Array<std::uint64_t> keys_;
   Array<bool> in_use_;
   Array<Id> free_ids_;
   Array<Slot> slots_;
-  /// For a single string key: by code plus one, with null first.
-  Array<Id> ids_by_code_;
+  /// In place of `slots_`: null's id, and then the ids by code, or by value from `first_value_` on.
+  Array<Id> ids_by_place_;
+  std::uint64_t first_value_ = 0;
+  /// Of the words of a single integer key.
+  std::uint64_t lowest_ = ~std::uint64_t{0};
+  std::uint64_t highest_ = 0;
 };
 
 } // namespace tickgraph

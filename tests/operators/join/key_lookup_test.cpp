@@ -1,8 +1,10 @@
 #include "operators/keys/rows_by_key.hpp"
+#include "tests/harness/frame.hpp"
 #include "tests/harness/seeds.hpp"
 
 #include <doctest/doctest.h>
 
+#include <map>
 #include <set>
 #include <thread>
 
@@ -80,6 +82,43 @@ TEST_CASE("find adds no key, and sees those added since it last missed") {
   CHECK(found(table, probe) == Ids{3, 0, 4, 2});
   table.keep_only([](KeyTable::Id id) { return id >= 3; });
   CHECK(found(table, probe) == Ids{3, none, 4, none});
+}
+
+TEST_CASE("integer keys keep their ids as they close ranks, spread out and die") {
+  for_each_seed(6, [](std::uint64_t seed) {
+    Random random(seed);
+    const std::array fields{Field{"Id", Type::Long}};
+    KeyTable table(fields);
+    std::map<std::optional<std::int64_t>, KeyTable::Id> expected;
+    // Values wrap around, so that some seeds have both the least and the greatest long.
+    const std::uint64_t centre = random.pick<std::uint64_t>({0, 1ULL << 63, (1ULL << 63) + 3000});
+    for (int turn = 0; turn < 60; ++turn) {
+      const auto reach =
+          static_cast<std::int64_t>(random.any_scale(turn % 20 == 19 ? 1 << 30 : 9000));
+      std::vector<Value> values(random.any_scale(1000));
+      for (Value& value : std::span(values).subspan(random.below(2))) {
+        value = static_cast<std::int64_t>(
+            centre + static_cast<std::uint64_t>(random.between(-reach, reach)));
+      }
+      const Chunk keys = Chunk::of(Type::Long, values);
+      const Ids before = found(table, keys);
+      Ids ids(values.size());
+      table.find_or_add({&keys, 1}, ids.size(), ids.data());
+      const auto old = expected;
+      for (std::size_t row = 0; row < ids.size(); ++row) {
+        const auto key =
+            values[row].is_null() ? std::nullopt : std::optional(values[row].as_long());
+        require(before[row] == (old.contains(key) ? old.at(key) : none), "find is wrong");
+        require(expected.emplace(key, ids[row]).first->second == ids[row], "an id changed");
+      }
+      REQUIRE(table.size() == expected.size());
+      if (random.one_in(8)) {
+        const std::size_t rarity = random.any_scale(5000);
+        table.keep_only([&](KeyTable::Id id) { return id % rarity == 1; });
+        std::erase_if(expected, [&](const auto& entry) { return entry.second % rarity != 1; });
+      }
+    }
+  });
 }
 
 TEST_CASE("several threads find keys at once, from dictionaries of their own") {
