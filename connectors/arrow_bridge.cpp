@@ -11,18 +11,6 @@
 namespace tickgraph {
 namespace {
 
-/// An `ArrowSchema` or an `ArrowArray` that is released with its scope.
-template <class Node> struct Owned : Node {
-  Owned() : Node{} {}
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    if (this->release != nullptr) {
-      this->release(this);
-    }
-  }
-};
-
 ArrowImporter importer_for(const arrow::Schema& schema) {
   Owned<ArrowSchema> exported;
   check(arrow::ExportSchema(schema, &exported));
@@ -85,6 +73,17 @@ std::shared_ptr<arrow::RecordBatch> to_arrow(const Batch& batch) {
   Owned<ArrowArray> exported;
   export_batch(batch, &exported);
   return checked(arrow::ImportRecordBatch(&exported, to_arrow(batch.schema())));
+}
+
+ArrowReader reader_for(const arrow::Field& field) {
+  Owned<ArrowSchema> exported;
+  check(arrow::ExportField(field, &exported));
+  return ArrowReader::of(exported);
+}
+
+OpenArray::OpenArray(const arrow::Array& array, const ArrowReader& reader) {
+  check(arrow::ExportArray(array, &exported_));
+  read_ = reader.open(exported_);
 }
 
 RecordBatchSource::RecordBatchSource(std::filesystem::path path, const arrow::Schema& schema)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "storage/arrow_reader.hpp"
+
 #include <tickgraph/arrow.hpp>
 #include <tickgraph/error.hpp>
 
@@ -10,6 +12,18 @@
 #include <filesystem>
 
 namespace tickgraph {
+
+/// An `ArrowSchema` or an `ArrowArray` that is released with its scope.
+template <class Node> struct Owned : Node {
+  Owned() : Node{} {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (this->release != nullptr) {
+      this->release(this);
+    }
+  }
+};
 
 /// Throws the status as an `Error`.
 void check(const arrow::Status& status, ErrorKind kind = ErrorKind::BadInput);
@@ -31,6 +45,25 @@ std::shared_ptr<arrow::io::OutputStream> open_output(const std::filesystem::path
 
 std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema);
 std::shared_ptr<arrow::RecordBatch> to_arrow(const Batch& batch);
+
+/// Throws `ErrorKind::TypeMismatch` if no column type holds the field.
+ArrowReader reader_for(const arrow::Field& field);
+
+/// An array that is being converted. It stays in place, because the conversion points into it.
+class OpenArray {
+public:
+  OpenArray(const arrow::Array& array, const ArrowReader& reader);
+
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(exported_.length); }
+  /// Throws `BadArrowValue`.
+  [[nodiscard]] Chunk read(std::size_t first, std::size_t count) const {
+    return read_(static_cast<std::size_t>(exported_.offset) + first, count);
+  }
+
+private:
+  Owned<ArrowArray> exported_;
+  ArrowReader::Read read_;
+};
 
 /// A file that is read as Arrow record batches.
 class RecordBatchSource : public BatchSource {

@@ -30,15 +30,15 @@ FileName::FileName(const std::filesystem::path& path) : extension(lower_case_ext
 
 FileFormat format_of(const std::filesystem::path& path) {
   const FileName name(path);
+  if (std::error_code problem; name.is_parquet() || std::filesystem::is_directory(path, problem)) {
+    return FileFormat::Parquet;
+  }
   if (name.extension == ".csv" || name.extension == ".tsv" || name.extension == ".txt") {
     return FileFormat::Csv;
   }
-  if ((name.extension == ".parquet" || name.extension == ".pq") && name.compression.empty()) {
-    return FileFormat::Parquet;
-  }
   fail(ErrorKind::InvalidArgument,
        "{}: unknown format; the name must end in .parquet or .pq, or in .csv, .tsv or .txt, which "
-       ".gz, .bz2 or .zst may follow",
+       ".gz, .bz2 or .zst may follow, or be that of a directory of Parquet files",
        path.string());
 }
 
@@ -52,7 +52,7 @@ Table read_csv(Runtime& runtime, const std::filesystem::path& path, const CsvOpt
 
 Table read_parquet(Runtime& runtime, const std::filesystem::path& path,
                    const ParquetOptions& options) {
-  return runtime.new_table(*open_parquet(path, options));
+  return runtime.new_table(*open_parquet(path, options)).select();
 }
 
 Table read_file(Runtime& runtime, const std::filesystem::path& path) {

@@ -8,6 +8,10 @@ namespace tickgraph {
 struct FileName {
   explicit FileName(const std::filesystem::path& path);
 
+  [[nodiscard]] bool is_parquet() const {
+    return (extension == ".parquet" || extension == ".pq") && compression.empty();
+  }
+
   /// In lower case, and before any for the compression: ".csv" of "a.CSV.gz".
   std::string extension;
   /// Arrow's name for the codec, or empty.

@@ -162,17 +162,6 @@ std::ptrdiff_t decode(std::string_view text, std::int32_t& code_point) {
                           &code_point);
 }
 
-bool is_utf8(std::string_view text) {
-  for (std::int32_t code_point = 0; !text.empty();) {
-    const auto length = static_cast<signed char>(text[0]) >= 0 ? 1 : decode(text, code_point);
-    if (length <= 0) {
-      return false;
-    }
-    text.remove_prefix(static_cast<std::size_t>(length));
-  }
-  return true;
-}
-
 /// Gives a column's entries their codes, in one dictionary for as long as that pays.
 class Coder {
 public:
@@ -438,6 +427,17 @@ ArrowReader plain_reader(const ArrowSchema& field) {
 }
 
 } // namespace
+
+bool is_utf8(std::string_view text) {
+  for (std::int32_t code_point = 0; !text.empty();) {
+    const auto length = static_cast<signed char>(text[0]) >= 0 ? 1 : decode(text, code_point);
+    if (length <= 0) {
+      return false;
+    }
+    text.remove_prefix(static_cast<std::size_t>(length));
+  }
+  return true;
+}
 
 ArrowReader ArrowReader::of(const ArrowSchema& field) {
   return field.dictionary != nullptr ? dictionary_reader(field) : plain_reader(field);

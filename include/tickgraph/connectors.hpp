@@ -42,23 +42,29 @@ struct CsvOptions {
 struct ParquetOptions {
   /// The columns to read, which keep the file's order. By default all.
   std::vector<std::string> columns{};
+  /// How much a table keeps in memory of the rows that it has read.
+  std::size_t cache_bytes = std::size_t{128} << 20;
 };
 
 /// Goes through the file once to settle the types, so that bad input shows at once, and then
 /// streams it. A name that ends in .gz, .bz2 or .zst is decompressed.
 [[nodiscard]] std::unique_ptr<BatchSource> open_csv(const std::filesystem::path& path,
                                                     const CsvOptions& options = {});
+/// `path` is a file, or a directory of them in which folders named key=value add columns. Only the
+/// footers are read now.
 [[nodiscard]] std::unique_ptr<BatchSource> open_parquet(const std::filesystem::path& path,
                                                         const ParquetOptions& options = {});
 
 enum class FileFormat : std::uint8_t { Csv, Parquet };
 
-/// By the extension, in any letter case. Throws `ErrorKind::InvalidArgument` for an unknown one.
+/// By the extension, in any letter case; a directory is Parquet. Throws
+/// `ErrorKind::InvalidArgument` for an unknown one.
 [[nodiscard]] FileFormat format_of(const std::filesystem::path& path);
 /// In the format that the extension names.
 [[nodiscard]] std::unique_ptr<BatchSource> open_file(const std::filesystem::path& path);
 
-// A static table of the whole file.
+// A static table of the whole file. A Parquet table reads columns and row groups when they are
+// used, and throws then if the file has changed; `select()` loads it into memory.
 [[nodiscard]] Table read_csv(Runtime& runtime, const std::filesystem::path& path,
                              const CsvOptions& options = {});
 [[nodiscard]] Table read_parquet(Runtime& runtime, const std::filesystem::path& path,

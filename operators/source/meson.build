@@ -2,6 +2,7 @@ operator_sources += files(
   'appender.cpp',
   'delta_source.cpp',
   'keyed_source.cpp',
+  'lazy_source.cpp',
   'replay.cpp',
   'replay_times.cpp',
   'streams.cpp',

@@ -4,9 +4,14 @@
 
 namespace tickgraph {
 
+class PieceCache;
+
 /// A static table of the batches that `next` gives until it gives none.
 OperatorPtr make_static_source(const EnvironmentPtr& environment, const Schema& schema,
                                std::function<std::optional<Batch>()> next);
+/// A static table that decodes its rows when they are read.
+OperatorPtr make_lazy_source(const EnvironmentPtr& environment,
+                             const std::shared_ptr<PieceCache>& cache);
 OperatorPtr make_empty_table(const EnvironmentPtr& environment, std::int64_t size);
 
 /// Takes `edit::Add`. `growth` is append-only or blink.

@@ -1,0 +1,195 @@
+#include "base/bits.hpp"
+#include "base/errors.hpp"
+#include "connectors/parquet/file.hpp"
+#include "storage/arrow_reader.hpp"
+
+#include <parquet/column_page.h>
+#include <parquet/column_reader.h>
+#include <parquet/file_reader.h>
+#include <parquet/metadata.h>
+
+#include <algorithm>
+
+namespace tickgraph {
+namespace {
+
+/// Past this size a column starts a new dictionary, so that a scan does not keep every string.
+constexpr std::size_t most_shared_bytes = 8 << 20;
+
+/// Notes how each page is encoded: a writer whose dictionary grows large goes on in plain text.
+class WatchedPages final : public parquet::PageReader {
+public:
+  WatchedPages(std::unique_ptr<parquet::PageReader> pages, bool& has_codes)
+      : pages_(std::move(pages)), has_codes_(has_codes) {}
+
+  std::shared_ptr<parquet::Page> NextPage() override {
+    auto page = pages_->NextPage();
+    if (const auto* data = dynamic_cast<const parquet::DataPage*>(page.get())) {
+      has_codes_ = data->encoding() == parquet::Encoding::RLE_DICTIONARY ||
+                   data->encoding() == parquet::Encoding::PLAIN_DICTIONARY;
+    }
+    return page;
+  }
+
+  void set_max_page_header_size(std::uint32_t size) override {
+    pages_->set_max_page_header_size(size);
+  }
+
+private:
+  std::unique_ptr<parquet::PageReader> pages_;
+  bool& has_codes_;
+};
+
+class TextDecoder final : public ColumnDecoder {
+public:
+  TextDecoder(const ColumnChunk& chunk, SharedStrings& strings)
+      : type_(chunk.column.type), strings_(strings), file_(chunk.file.open()),
+        group_(file_->RowGroup(chunk.group)) {
+    const int leaf = chunk.column.leaves[0];
+    reader_ = std::static_pointer_cast<parquet::ByteArrayReader>(parquet::ColumnReader::Make(
+        chunk.file.metadata().schema()->Column(leaf),
+        std::make_unique<WatchedPages>(group_->GetColumnPageReader(leaf), page_has_codes_)));
+  }
+
+  Rows read(std::span<const std::size_t> sizes) override {
+    Rows rows;
+    plain_ = std::make_shared<Dictionary>();
+    const std::size_t first_row = row_;
+    for (const std::size_t size : sizes) {
+      std::vector<Chunk> parts;
+      for (const std::size_t end = row_ + size; row_ < end; row_ += parts.back().size()) {
+        parts.push_back(read_in_page(static_cast<std::int64_t>(end - row_)));
+      }
+      rows.blocks.push_back(Chunk::concat(type_, parts));
+    }
+    rows.entry_bytes = plain_->bytes() + entry_bytes_ * (row_ - first_row) / group_rows();
+    return rows;
+  }
+
+private:
+  [[nodiscard]] std::size_t group_rows() const {
+    return static_cast<std::size_t>(group_->metadata()->num_rows());
+  }
+
+  Chunk read_in_page(std::int64_t most_rows) {
+    std::int64_t rows = 0;
+    std::int64_t values = 0;
+    if (reader_->HasNext()) {
+      rows = page_has_codes_ ? read_codes(most_rows, values) : read_plain(most_rows, values);
+    }
+    if (rows <= 0) {
+      fail(ErrorKind::BadInput, "it has fewer values than its row group has rows");
+    }
+    Chunk part(type_, static_cast<std::size_t>(rows),
+               page_has_codes_ ? entries_.dictionary() : plain_);
+    const auto codes = part.mutable_cells<std::uint32_t>();
+    if (values == rows) {
+      std::copy_n(codes_.begin(), rows, codes.begin());
+      return part;
+    }
+    std::uint64_t* valid = part.mutable_validity();
+    for (std::size_t row = 0, value = 0; row < codes.size(); ++row) {
+      const bool has_value = levels_[row] == 1;
+      codes[row] = has_value ? codes_[value++] : 0;
+      assign_bit(valid, row, has_value);
+    }
+    return part;
+  }
+
+  std::int64_t read_codes(std::int64_t most_rows, std::int64_t& values) {
+    const parquet::ByteArray* entries = nullptr;
+    std::int32_t count = 0;
+    const std::int64_t rows = reader_->ReadBatchWithDictionary(
+        most_rows, levels_.data(), nullptr, reinterpret_cast<std::int32_t*>(codes_.data()), &values,
+        &entries, &count);
+    if (!entries_.dictionary()) {
+      adopt_dictionary({entries, static_cast<std::size_t>(count)});
+    }
+    const auto known = entries_.cells<std::uint32_t>();
+    for (std::uint32_t& code : std::span(codes_).first(static_cast<std::size_t>(values))) {
+      if (code >= known.size()) {
+        fail(ErrorKind::BadInput, "a code is not in its dictionary");
+      }
+      code = is_shared_ ? known[code] : code + 1;
+    }
+    return rows;
+  }
+
+  /// Entries that repeat join the column's dictionary. Hashing the others would gain nothing.
+  void adopt_dictionary(std::span<const parquet::ByteArray> entries) {
+    const auto own = std::make_shared<Dictionary>();
+    entries_ = Chunk(type_, entries.size(), own);
+    std::ranges::transform(entries, entries_.mutable_cells<std::uint32_t>().begin(),
+                           [&](const parquet::ByteArray& entry) {
+                             if (!is_valid(entry)) {
+                               fail(ErrorKind::BadInput, "in its dictionary, a text is not UTF-8");
+                             }
+                             return own->append(text_of(entry));
+                           });
+    entry_bytes_ = own->bytes();
+    is_shared_ = entries.size() <= std::max(block_rows, group_rows() / 4);
+    if (is_shared_) {
+      entries_ = strings_.recode(entries_);
+    }
+  }
+
+  std::int64_t read_plain(std::int64_t most_rows, std::int64_t& values) {
+    texts_.resize(block_rows);
+    const std::int64_t rows =
+        reader_->ReadBatch(most_rows, levels_.data(), nullptr, texts_.data(), &values);
+    for (std::size_t row = 0, value = 0; value < static_cast<std::size_t>(values); ++row) {
+      if (values == rows || levels_[row] == 1) {
+        if (!is_valid(texts_[value])) {
+          throw BadArrowValue{row_ + row, "the text is not UTF-8"};
+        }
+        codes_[value] = plain_->append(text_of(texts_[value]));
+        ++value;
+      }
+    }
+    return rows;
+  }
+
+  static std::string_view text_of(const parquet::ByteArray& entry) {
+    return {reinterpret_cast<const char*>(entry.ptr), entry.len};
+  }
+
+  [[nodiscard]] bool is_valid(const parquet::ByteArray& entry) const {
+    return type_ == Type::Bytes || is_utf8(text_of(entry));
+  }
+
+  Type type_;
+  SharedStrings& strings_;
+  bool page_has_codes_ = false;
+  std::unique_ptr<parquet::ParquetFileReader> file_;
+  std::shared_ptr<parquet::RowGroupReader> group_;
+  std::shared_ptr<parquet::ByteArrayReader> reader_;
+  std::size_t row_ = 0;
+
+  /// A row for each entry of the dictionary page.
+  Chunk entries_;
+  std::size_t entry_bytes_ = 0;
+  bool is_shared_ = false;
+  /// Of the rows in plain pages.
+  std::shared_ptr<Dictionary> plain_;
+
+  /// 1 for a row with a value. The other two have only those rows.
+  std::array<std::int16_t, block_rows> levels_{};
+  std::array<std::uint32_t, block_rows> codes_{};
+  std::vector<parquet::ByteArray> texts_;
+};
+
+} // namespace
+
+Chunk SharedStrings::recode(const Chunk& strings) {
+  const std::scoped_lock lock(mutex_);
+  if (!interner_ || interner_->dictionary()->bytes() > most_shared_bytes) {
+    interner_.emplace();
+  }
+  return interner_->recode(strings);
+}
+
+std::unique_ptr<ColumnDecoder> open_text_decoder(const ColumnChunk& chunk, SharedStrings& strings) {
+  return std::make_unique<TextDecoder>(chunk, strings);
+}
+
+} // namespace tickgraph

@@ -1,0 +1,104 @@
+#include "storage/lazy_column.hpp"
+
+#include "base/bits.hpp"
+#include "storage/cells.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace tickgraph {
+namespace {
+
+struct Cell {
+  std::size_t block;
+  std::size_t row;
+};
+
+Cell cell_of(const Piece& piece, RowKey key) {
+  const auto first = static_cast<std::size_t>(piece.first);
+  const auto row = static_cast<std::size_t>(key);
+  const std::size_t block = row / block_rows - first / block_rows;
+  return {block, block == 0 ? row - first : row % block_rows};
+}
+
+Chunk take(const Piece& piece, std::span<const RowKey> keys) {
+  const Chunk& model = piece.blocks[0];
+  Chunk taken(model.type(), keys.size(), model.dictionary());
+  visit_width(model.type(), [&]<class T>(T) {
+    std::array<const T*, piece_rows / block_rows> cells{};
+    std::ranges::transform(piece.blocks, cells.begin(),
+                           [](const Chunk& block) { return block.cells<T>().data(); });
+    std::ranges::transform(keys, taken.mutable_cells<T>().data(), [&](RowKey key) {
+      const Cell cell = cell_of(piece, key);
+      return cells[cell.block][cell.row];
+    });
+  });
+  if (piece.has_nulls) {
+    std::uint64_t* valid = taken.mutable_validity();
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      const Cell cell = cell_of(piece, keys[index]);
+      assign_bit(valid, index, !piece.blocks[cell.block].is_null(cell.row));
+    }
+  }
+  return taken;
+}
+
+} // namespace
+
+Chunk LazyColumn::read(Keys keys, Version /*version*/) const {
+  if (keys.is_ascending()) {
+    return read_in_order(keys, Access::InOrder);
+  }
+  return std::is_sorted(keys.list(), keys.list() + keys.size())
+             ? read_in_order(keys, Access::Redirected)
+             : read_scattered(keys);
+}
+
+Chunk LazyColumn::read_in_order(Keys keys, Access access) const {
+  std::vector<Chunk> parts;
+  for (std::size_t done = 0; done < keys.size(); done += parts.back().size()) {
+    const std::size_t number = cache_->piece_of(keys[done]);
+    const PiecePtr piece = cache_->get(index_, number, access);
+    if (keys.is_range()) {
+      const Cell cell = cell_of(*piece, keys[done]);
+      const Chunk& block = piece->blocks[cell.block];
+      parts.push_back(block.slice(cell.row, std::min(keys.size() - done, block.size() - cell.row)));
+    } else {
+      const RowKey* first = keys.list() + done;
+      parts.push_back(take(*piece, {first, std::lower_bound(first, keys.list() + keys.size(),
+                                                            cache_->piece_start(number + 1))}));
+    }
+  }
+  return Chunk::concat(type(), parts);
+}
+
+/// Groups the keys by piece, so that each piece is asked for once and let go before the next.
+Chunk LazyColumn::read_scattered(Keys keys) const {
+  const std::span list(keys.list(), keys.size());
+  const auto [least, greatest] = std::ranges::minmax(list);
+  const std::size_t first_piece = cache_->piece_of(least);
+  std::vector<std::uint32_t> ends(cache_->piece_of(greatest) - first_piece + 1);
+  std::vector<std::uint32_t> places(list.size());
+  for (std::size_t index = 0; index < list.size(); ++index) {
+    places[index] = static_cast<std::uint32_t>(cache_->piece_of(list[index]) - first_piece);
+    ++ends[places[index]];
+  }
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+  std::vector<RowKey> grouped(list.size());
+  for (std::size_t index = 0; index < list.size(); ++index) {
+    places[index] = ends[places[index]]++;
+    grouped[places[index]] = list[index];
+  }
+
+  std::vector<Chunk> parts;
+  for (std::size_t piece = 0, done = 0; piece < ends.size(); done = ends[piece++]) {
+    if (ends[piece] > done) {
+      parts.push_back(take(*cache_->get(index_, first_piece + piece, Access::Scattered),
+                           std::span(grouped).subspan(done, ends[piece] - done)));
+    }
+  }
+  return Chunk::concat(type(), parts).take(places);
+}
+
+} // namespace tickgraph
