@@ -14,6 +14,8 @@ struct Request {
   const EnvironmentPtr& environment;
   /// Differs by run and by table.
   std::uint64_t random_seed;
+  /// What errors call each parent, such as "table 'trades'". None if they have no names.
+  std::span<const std::string> parent_labels{};
   const TablePtr& parent = parents[0];
 
   /// The parent that an argument of `Parameter::Kind::Table` names.

@@ -84,12 +84,16 @@ Table Table::apply(const Operation& operation) const {
     Engine& engine = *handle_->engine;
     const Arguments arguments(kind.parameters, operation.arguments);
     const NodePtr node = engine.new_node(kind.name, arguments.to_json());
-    const auto make = [&](std::span<const TablePtr> tables) {
-      return kind.make(
-          {tables, arguments, operation.params, engine.environment(), engine.random_seed(*node)});
-    };
     std::vector<HandlePtr> parents = arguments.tables();
     parents.insert(parents.begin(), handle_);
+    Strings labels;
+    for (const HandlePtr& parent : parents) {
+      labels.push_back(parent->node->label());
+    }
+    const auto make = [&](std::span<const TablePtr> tables) {
+      return kind.make({tables, arguments, operation.params, engine.environment(),
+                        engine.random_seed(*node), labels});
+    };
     return Table(
         engine.create(node, nullptr, parents, make, memo_key(*node, parents, operation.params)));
   } catch (...) {
