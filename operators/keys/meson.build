@@ -4,4 +4,5 @@ operator_sources += files(
   'key_table.cpp',
   'rows_by_key.cpp',
   'sort_keys.cpp',
+  'tournament.cpp',
 )

@@ -19,6 +19,16 @@ constexpr std::uint64_t null_code = 0;
 
 bool needs_null_word(Type type) { return type.width() == 8 && !type.is_floating(); }
 
+std::size_t words_of(Type type) { return type.is_coded() || needs_null_word(type) ? 2 : 1; }
+
+void copy_keys(Keys rows, RowKey* to) {
+  if (rows.is_range()) {
+    std::iota(to, to + rows.size(), rows[0]);
+  } else {
+    std::copy_n(rows.list(), rows.size(), to);
+  }
+}
+
 std::uint64_t prefix_of(std::string_view text) {
   std::uint64_t prefix = 0;
   for (std::size_t index = 0; index < std::min<std::size_t>(text.size(), 8); ++index) {
@@ -33,11 +43,14 @@ void encode_numbers(const Chunk& values, std::uint64_t flip, std::uint64_t* word
     std::ranges::transform(values.cells<T>(), words,
                            [flip](T cell) { return ordered_word(cell) ^ flip; });
   });
-  for (std::size_t row = 0; values.validity() != nullptr && row < values.size(); ++row) {
-    words[row] = values.is_null(row) ? flip : words[row];
+  if (null_words != nullptr) {
+    std::fill_n(null_words, values.size(), 1 ^ flip);
   }
-  for (std::size_t row = 0; null_words != nullptr && row < values.size(); ++row) {
-    null_words[row] = std::uint64_t{!values.is_null(row)} ^ flip;
+  for (std::size_t row = 0; values.validity() != nullptr && row < values.size(); ++row) {
+    if (values.is_null(row)) {
+      words[row] = flip;
+      (null_words != nullptr ? null_words : words)[row] = flip;
+    }
   }
 }
 
@@ -92,26 +105,40 @@ KeyWords SortKeys::encode(const RowSet& rows, Version version, Executor& executo
     std::vector<std::size_t> starts(chunks.size());
     std::transform_exclusive_scan(chunks.begin(), chunks.end(), starts.begin(), std::size_t{0},
                                   std::plus(), std::mem_fn(&Chunk::size));
-    const std::uint64_t flip = column.descending ? all_bits : 0;
     executor.run_if(large && !type.is_coded(), chunks.size(), [&](std::size_t index) {
-      std::uint64_t* const first = keys[word] + starts[index];
-      std::uint64_t* const second = keys[word + 1] + starts[index];
-      if (type.is_coded()) {
-        encode_strings(chunks[index], flip, first, second);
-      } else {
-        encode_numbers(chunks[index], flip, first, needs_null_word(type) ? second : nullptr);
-      }
+      encode_column(chunks[index], column.descending, keys, word, starts[index]);
     });
-    word += type.is_coded() || needs_null_word(type) ? 2 : 1;
+    word += words_of(type);
   }
   RowKey* next = &keys.row(0);
   for_each_run(rows, [&](Keys run) {
-    for (std::size_t index = 0; index < run.size(); ++index) {
-      next[index] = run[index];
-    }
+    copy_keys(run, next);
     next += run.size();
   });
   return keys;
+}
+
+KeyWords SortKeys::encode(std::span<const Chunk> values, Keys rows) {
+  KeyWords keys(words(), rows.size());
+  std::size_t word = 0;
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    encode_column(values[column], columns_[column].descending, keys, word, 0);
+    word += words_of(values[column].type());
+  }
+  copy_keys(rows, &keys.row(0));
+  return keys;
+}
+
+void SortKeys::encode_column(const Chunk& values, bool descending, const KeyWords& keys,
+                             std::size_t word, std::size_t index) {
+  const std::uint64_t flip = descending ? all_bits : 0;
+  std::uint64_t* const first = keys[word] + index;
+  std::uint64_t* const second = keys[word + 1] + index;
+  if (values.type().is_coded()) {
+    encode_strings(values, flip, first, second);
+  } else {
+    encode_numbers(values, flip, first, needs_null_word(values.type()) ? second : nullptr);
+  }
 }
 
 void SortKeys::encode_strings(const Chunk& values, std::uint64_t flip, std::uint64_t* prefixes,
@@ -136,9 +163,40 @@ bool SortKeys::code_less(std::uint64_t a, std::uint64_t b) const {
   return entries[a - 1] < entries[b - 1];
 }
 
-bool SortKeys::less_after_first_word(const KeyWords& a, std::size_t a_index, const KeyWords& b,
-                                     std::size_t b_index) const {
-  for (std::size_t word = 1; word < kinds_.size(); ++word) {
+std::size_t SortKeys::first_varying_word(const KeyWords& a, std::size_t a_index, const KeyWords& b,
+                                         std::size_t b_index) const {
+  std::size_t word = 0;
+  while (word + 1 < words() && a[word][a_index] == b[word][b_index]) {
+    ++word;
+  }
+  return kinds_[word] == Kind::Number ? word : word - 1;
+}
+
+std::size_t SortKeys::end_of_run(const KeyWords& keys, std::size_t first) const {
+  // A stretch at a time, so as to skip the leading words that do not vary in it.
+  constexpr std::size_t stretch = 256;
+  for (; first + 1 < keys.size(); first += stretch) {
+    const std::size_t last = std::min(first + stretch, keys.size() - 1);
+    const std::size_t ends_differ = first_varying_word(keys, first, keys, last);
+    std::size_t word = 0;
+    while (word < ends_differ &&
+           std::equal(keys[word] + first, keys[word] + last, keys[word] + first + 1)) {
+      ++word;
+    }
+    word -= kinds_[word] == Kind::Number ? 0 : 1;
+    const std::uint64_t* const leading = keys[word];
+    for (std::size_t index = first; index < last; ++index) {
+      if (leading[index] >= leading[index + 1] && less_from(word, keys, index + 1, keys, index)) {
+        return index + 1;
+      }
+    }
+  }
+  return keys.size();
+}
+
+bool SortKeys::less_after(std::size_t word, const KeyWords& a, std::size_t a_index,
+                          const KeyWords& b, std::size_t b_index) const {
+  while (++word < kinds_.size()) {
     const std::uint64_t first = a[word][a_index];
     const std::uint64_t second = b[word][b_index];
     if (first != second) {

@@ -46,14 +46,27 @@ public:
   SortKeys(TablePtr table, std::vector<SortColumn> columns);
 
   [[nodiscard]] std::size_t words() const { return kinds_.size(); }
+  [[nodiscard]] const std::vector<SortColumn>& columns() const { return columns_; }
   KeyWords encode(const RowSet& rows, Version version, Executor& executor);
+  /// For rows from anywhere: `values` has a chunk for each sort column, and `rows` settles ties.
+  KeyWords encode(std::span<const Chunk> values, Keys rows);
 
   [[nodiscard]] bool less(const KeyWords& a, std::size_t a_index, const KeyWords& b,
                           std::size_t b_index) const {
-    const std::uint64_t first = a[0][a_index];
-    const std::uint64_t second = b[0][b_index];
-    return first != second ? first < second : less_after_first_word(a, a_index, b, b_index);
+    return less_from(0, a, a_index, b, b_index);
   }
+  /// For keys that tie before `word`, which `first_varying_word` gave.
+  [[nodiscard]] bool less_from(std::size_t word, const KeyWords& a, std::size_t a_index,
+                               const KeyWords& b, std::size_t b_index) const {
+    const std::uint64_t first = a[word][a_index];
+    const std::uint64_t second = b[word][b_index];
+    return first != second ? first < second : less_after(word, a, a_index, b, b_index);
+  }
+  /// Where to start comparing keys that lie between these two. That word compares as a number.
+  [[nodiscard]] std::size_t first_varying_word(const KeyWords& a, std::size_t a_index,
+                                               const KeyWords& b, std::size_t b_index) const;
+  /// The first index after `first` whose key is below the one before it, or else the size.
+  [[nodiscard]] std::size_t end_of_run(const KeyWords& keys, std::size_t first) const;
 
   /// The indexes of `keys` in ascending order.
   [[nodiscard]] Array<std::uint32_t> order(const KeyWords& keys, Executor& executor) const;
@@ -73,9 +86,12 @@ private:
     std::size_t used_bits = 0;
   };
 
-  [[nodiscard]] bool less_after_first_word(const KeyWords& a, std::size_t a_index,
-                                           const KeyWords& b, std::size_t b_index) const;
+  [[nodiscard]] bool less_after(std::size_t word, const KeyWords& a, std::size_t a_index,
+                                const KeyWords& b, std::size_t b_index) const;
   [[nodiscard]] bool code_less(std::uint64_t a, std::uint64_t b) const;
+  /// Fills the words of one column, which start at `word`, from `index` on.
+  void encode_column(const Chunk& values, bool descending, const KeyWords& keys, std::size_t word,
+                     std::size_t index);
   void encode_strings(const Chunk& values, std::uint64_t flip, std::uint64_t* prefixes,
                       std::uint64_t* codes);
   void add_ranks(Ranks& ranks, const std::uint64_t* codes, std::size_t size, bool descending,

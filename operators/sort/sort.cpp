@@ -1,5 +1,7 @@
+#include "operators/sort/sort.hpp"
+
 #include "base/errors.hpp"
-#include "operators/operations.hpp"
+#include "operators/keys/tournament.hpp"
 #include "operators/sort/sorted_rows.hpp"
 #include "storage/redirected_column.hpp"
 #include "storage/sorting.hpp"
@@ -12,14 +14,20 @@ namespace {
 /// A table that reads its parent's columns through a column of the parent's row keys.
 class Reordering : public Operator {
 protected:
-  Reordering(const Request& request, Growth growth)
-      : Operator(request.environment),
-        redirection_(add_column(Type::Long, growth == Growth::Static)) {
-    TableData table{request.parent->schema, {}, nullptr, growth, growth == Growth::Static};
-    for (const ColumnPtr& column : request.parent->columns) {
+  Reordering(const EnvironmentPtr& environment, const TableData& parent, Growth growth,
+             Arrivals arrivals)
+      : Operator(environment), redirection_(add_column(Type::Long, growth == Growth::Static)),
+        arrivals_(arrivals) {
+    TableData table{parent.schema, {}, nullptr, growth, growth == Growth::Static};
+    for (const ColumnPtr& column : parent.columns) {
       table.columns.push_back(std::make_shared<RedirectedColumn>(column, redirection_));
     }
     define(std::move(table));
+  }
+
+  [[nodiscard]] Array<std::uint32_t> order_of(const SortKeys& order, const KeyWords& keys) const {
+    return arrivals_ == Arrivals::InSortedRuns ? merge_runs(order, keys)
+                                               : order.order(keys, executor());
   }
 
   /// Points each of `keys` at the parent's row `parent_row(index)`.
@@ -40,13 +48,15 @@ protected:
 
 private:
   std::shared_ptr<ArrayColumn> redirection_;
+  Arrivals arrivals_;
 };
 
 /// Sorts a static table, or each cycle of a blink table, and keeps no state.
 class BatchSort final : public Reordering {
 public:
-  BatchSort(const Request& request, const std::vector<SortColumn>& columns)
-      : Reordering(request, request.parent->growth), order_(request.parent, columns) {
+  BatchSort(const EnvironmentPtr& environment, const TablePtr& parent,
+            const std::vector<SortColumn>& columns, Arrivals arrivals)
+      : Reordering(environment, *parent, parent->growth, arrivals), order_(parent, columns) {
     // Its row keys, which formulas can read, count the rows of earlier cycles.
     limit_reuse(Reuse::WhileUnchanged);
   }
@@ -54,7 +64,7 @@ public:
 private:
   Delta step(const Step& step) override {
     const KeyWords keys = order_.encode(step.parents[0]->added, Version::Current, executor());
-    const Array<std::uint32_t> order = order_.order(keys, executor());
+    const Array<std::uint32_t> order = order_of(order_, keys);
     redirect(Keys::range(next_key_, keys.size()), Cells::Unused,
              [&](std::size_t index) { return keys.row(order[index]); });
     if (order_.string_count() > 8 * keys.size() + block_rows) {
@@ -72,9 +82,10 @@ private:
 
 class TickingSort final : public Reordering {
 public:
-  TickingSort(const Request& request, const std::vector<SortColumn>& columns)
-      : Reordering(request, Growth::Any), parent_(request.parent), order_(parent_, columns),
-        sorted_(order_) {
+  TickingSort(const EnvironmentPtr& environment, const TablePtr& parent,
+              const std::vector<SortColumn>& columns, Arrivals arrivals)
+      : Reordering(environment, *parent, Growth::Any, arrivals), parent_(parent),
+        order_(parent_, columns), sorted_(order_) {
     for (const SortColumn& column : columns) {
       columns_.push_back(column.index);
     }
@@ -101,7 +112,7 @@ private:
 
     const KeyWords arriving =
         order_.encode(in.added.unite(reordered), Version::Current, executor());
-    sorted_.insert(arriving.take(order_.order(arriving, executor())), executor());
+    sorted_.insert(arriving.take(order_of(order_, arriving)), executor());
     SortedRows::Changes changes = sorted_.finish();
     const bool overwrites = !out.removed.empty() || !changes.shifts.empty();
     redirect(Keys::ascending(changes.keys), overwrites ? Cells::MaybeUsed : Cells::Unused,
@@ -182,8 +193,10 @@ bool is_descending(std::string direction) {
   return direction == "descending";
 }
 
-OperatorPtr make_sort(const Request& request, std::vector<std::string> directions,
-                      const char* by_default) {
+} // namespace
+
+std::vector<SortColumn> sort_columns(const Request& request, std::vector<std::string> directions,
+                                     const char* by_default) {
   const std::vector<std::string> names = request.arguments.texts("order_by");
   if (names.empty()) {
     fail(ErrorKind::InvalidArgument, "order_by names no column");
@@ -201,23 +214,27 @@ OperatorPtr make_sort(const Request& request, std::vector<std::string> direction
     columns.push_back(
         {request.parent->schema.index_of(names[index]), is_descending(directions[index])});
   }
-  const Growth growth = request.parent->growth;
-  if (growth == Growth::Static || growth == Growth::Blink) {
-    return std::make_unique<BatchSort>(request, columns);
-  }
-  return std::make_unique<TickingSort>(request, columns);
+  return columns;
 }
 
-} // namespace
+OperatorPtr make_sort(const EnvironmentPtr& environment, const TablePtr& parent,
+                      const std::vector<SortColumn>& columns, Arrivals arrivals) {
+  if (parent->growth == Growth::Static || parent->growth == Growth::Blink) {
+    return std::make_unique<BatchSort>(environment, parent, columns, arrivals);
+  }
+  return std::make_unique<TickingSort>(environment, parent, columns, arrivals);
+}
 
 void declare_sorts(OperationKinds& kinds) {
   const Parameter order_by{"order_by", Parameter::Kind::Texts};
   kinds.push_back(
       {"sort", {order_by, {"order", Parameter::Kind::Texts, true}}, [](const Request& request) {
-         return make_sort(request, request.arguments.texts("order"), "ascending");
+         return make_sort(request.environment, request.parent,
+                          sort_columns(request, request.arguments.texts("order")));
        }});
   kinds.push_back({"sort_descending", {order_by}, [](const Request& request) {
-                     return make_sort(request, {}, "descending");
+                     return make_sort(request.environment, request.parent,
+                                      sort_columns(request, {}, "descending"));
                    }});
 }
 

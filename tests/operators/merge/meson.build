@@ -1,1 +1,6 @@
-suites += {}
+suites += {
+  'merges': {
+    'sources': files('merge_test.cpp'),
+    'dependencies': [harness],
+  },
+}
