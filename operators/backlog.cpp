@@ -1,6 +1,7 @@
 #include "operators/backlog.hpp"
 
 #include "base/errors.hpp"
+#include "operators/history/delta_merger.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -20,16 +21,12 @@ Chunk copy_of(const ColumnSource& column, Keys keys, Version version) {
   return column.read(Keys(list), version);
 }
 
-RowSet shift(RowSet& rows, const Shifts& shifts) {
-  const MovedRows moved = shifts.moved(rows);
-  moved.apply_to(rows);
-  return moved.to;
-}
-
 /// Freezing is quicker for the graph at first, but makes its next writes copy whole blocks.
 constexpr std::size_t most_copied_in_graph = 1 << 19;
 /// Past this many logged rows, the graph merges them itself, which bounds their memory.
 constexpr std::size_t most_logged_rows = 1 << 20;
+/// The fixed cost of an entry in the log, as a number of rows.
+constexpr std::size_t entry_rows = 32;
 
 using Chunks = std::vector<std::vector<Chunk>>;
 
@@ -61,7 +58,7 @@ Batch copy_rows(const TableData& table, const RowSet& rows) {
 class Coalescer final : public Backlog {
 public:
   explicit Coalescer(TablePtr table)
-      : table_(std::move(table)), kept_old_(table_->rows()), kept_(kept_old_) {}
+      : table_(std::move(table)), merger_(table_->rows(), table_->columns.size()) {}
 
   void add(const DeltaPtr& delta) override;
   void prepare() override;
@@ -74,16 +71,13 @@ private:
     RowSet changed;
     Chunks previous;
 
-    /// An entry has a fixed cost too.
     [[nodiscard]] std::size_t weight() const {
-      return changed.size() + delta->shifts.ranges().size() + 32;
+      return changed.size() + delta->shifts.ranges().size() + entry_rows;
     }
   };
 
   // These need `merging_`.
   bool merge_oldest();
-  void merge(const Logged& logged);
-  [[nodiscard]] RowSet old_keys_of(const RowSet& rows) const;
   void save(const RowSet& rows, const Logged& logged);
 
   std::mutex logging_;
@@ -92,29 +86,16 @@ private:
 
   std::mutex merging_;
   TablePtr table_;
-  /// The receiver's rows that are left, by its keys and by today's. They pair up by rank.
-  RowSet kept_old_;
-  RowSet kept_;
-  /// Those of `kept_` that a shift has touched.
-  RowSet moved_;
+  DeltaMerger merger_;
   Coalesced pending_;
 };
-
-RowSet Coalescer::old_keys_of(const RowSet& rows) const {
-  const RowSet moved = rows.intersect(moved_);
-  RowSetBuilder old_keys;
-  for (const RowKey key : moved.keys()) {
-    old_keys.add(kept_old_.at(kept_.rank(key)));
-  }
-  return rows.minus(moved).unite(old_keys.finish());
-}
 
 void Coalescer::save(const RowSet& rows, const Logged& logged) {
   if (rows.empty()) {
     return;
   }
   Coalesced::Saved& saved = pending_.previous;
-  const Array<RowKey> old_keys = old_keys_of(rows).keys();
+  const Array<RowKey> old_keys = merger_.old_keys_of(rows).keys();
   saved.keys.insert(saved.keys.end(), old_keys.begin(), old_keys.end());
   std::vector<std::uint32_t> positions;
   for (const RowKey key : rows.keys()) {
@@ -128,7 +109,7 @@ void Coalescer::save(const RowSet& rows, const Logged& logged) {
 }
 
 void Coalescer::add(const DeltaPtr& delta) {
-  Logged logged{delta, delta->shifts.undo(delta->modified).unite(delta->removed), {}};
+  Logged logged{delta, changed_rows(*delta), {}};
   append_copies(logged.previous, *table_, logged.changed, Version::Previous);
   const std::size_t weight = logged.weight();
   {
@@ -148,7 +129,7 @@ void Coalescer::add(const DeltaPtr& delta) {
 void Coalescer::prepare() {
   const std::scoped_lock lock(merging_);
   // A graph may log faster than this merges.
-  for (std::size_t most = 2 * logged_rows_ / 32; most > 0 && merge_oldest(); --most) {
+  for (std::size_t most = 2 * logged_rows_ / entry_rows; most > 0 && merge_oldest(); --most) {
   }
 }
 
@@ -161,53 +142,16 @@ bool Coalescer::merge_oldest() {
   log_.pop_front();
   logged_rows_ -= oldest.weight();
   lock.unlock();
-  merge(oldest);
+  save(merger_.unchanged(oldest.changed), oldest);
+  merger_.add(*oldest.delta, oldest.changed);
   return true;
-}
-
-void Coalescer::merge(const Logged& logged) {
-  const Delta& delta = *logged.delta;
-  Delta& all = pending_.delta;
-  const RowSet gone = delta.removed.minus(all.added);
-  const RowSet changed = delta.shifts.undo(delta.modified).minus(all.added);
-  // A row's values are the receiver's until its first change.
-  save(gone.unite(changed).minus(all.modified), logged);
-
-  const RowSet gone_old = old_keys_of(gone);
-  all.removed.insert(gone_old);
-  kept_old_.remove(gone_old);
-  all.added.remove(delta.removed);
-  all.modified.insert(changed);
-  for (RowSet* rows : {&kept_, &moved_, &all.modified}) {
-    rows->remove(gone);
-  }
-  if (!delta.shifts.empty()) {
-    for (RowSet* rows : {&moved_, &all.modified, &all.added}) {
-      shift(*rows, delta.shifts);
-    }
-    moved_.insert(shift(kept_, delta.shifts));
-  }
-  all.added.insert(delta.added);
-  for (std::size_t column = 0; !changed.empty() && column < table_->columns.size(); ++column) {
-    if (delta.modified_columns.has(column)) {
-      all.modified_columns.add(column);
-    }
-  }
 }
 
 Coalesced Coalescer::take() {
   const std::scoped_lock lock(merging_);
   while (merge_oldest()) {
   }
-  Delta& all = pending_.delta;
-  const Array<RowKey> old_keys = old_keys_of(moved_).keys();
-  const Array<RowKey> new_keys = moved_.keys();
-  for (std::size_t index = 0; index < old_keys.size(); ++index) {
-    all.shifts.add({old_keys[index], old_keys[index], new_keys[index] - old_keys[index]});
-  }
-  if (all.modified.empty()) {
-    all.modified_columns = {};
-  }
+  const Delta& all = pending_.delta = merger_.take();
   const bool computes = std::ranges::any_of(table_->columns, &ColumnSource::is_computed);
   if (all.added.size() + all.modified.size() > (computes ? 0 : most_copied_in_graph)) {
     pending_.frozen = freeze(*table_);
@@ -215,8 +159,6 @@ Coalesced Coalescer::take() {
     pending_.added = copy_rows(*table_, all.added);
     pending_.modified = copy_rows(*table_, all.modified);
   }
-  kept_ = kept_old_ = table_->rows();
-  moved_ = {};
   return std::exchange(pending_, {});
 }
 

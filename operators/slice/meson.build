@@ -1,3 +1,6 @@
 operator_sources += files(
+  'flatten.cpp',
+  'positions.cpp',
+  'reverse.cpp',
   'slices.cpp',
 )

@@ -1,7 +1,9 @@
-#include "base/errors.hpp"
-#include "operators/operations.hpp"
+#include "operators/slice/slices.hpp"
 
-#include <limits>
+#include "base/errors.hpp"
+#include "operators/history/histories.hpp"
+
+#include <cmath>
 
 namespace tickgraph {
 namespace {
@@ -20,7 +22,10 @@ RowSet between(const RowSet& rows, RowKey first, RowKey last) {
 /// A position counted from the start of a table, or back from its end.
 struct Position {
   End from;
-  std::size_t distance;
+  std::size_t distance = 0;
+  /// So much of the size is added to the distance.
+  double fraction = 0;
+  bool rounds_up = false;
 
   /// As in Python, where a negative one counts from the end.
   static Position of(std::int64_t index) {
@@ -29,7 +34,10 @@ struct Position {
   }
 
   [[nodiscard]] std::size_t in(std::size_t size) const {
-    return from == End::Head ? std::min(distance, size) : size - std::min(distance, size);
+    const double share = fraction * static_cast<double>(size);
+    const std::size_t rows =
+        std::min(size, distance + static_cast<std::size_t>(rounds_up ? std::ceil(share) : share));
+    return from == End::Head ? rows : size - rows;
   }
   bool operator==(const Position&) const = default;
 };
@@ -43,8 +51,8 @@ public:
     table.tracked = nullptr;
     if (start == stop) {
       table.growth = Growth::Static;
-    } else if (table.is_ticking() &&
-               (start.from == End::Tail || table.growth != Growth::AppendOnly)) {
+    } else if (table.is_ticking() && (start.from == End::Tail || start.fraction > 0 ||
+                                      table.growth != Growth::AppendOnly)) {
       table.growth = Growth::Any;
     }
     define(std::move(table));
@@ -92,56 +100,49 @@ private:
   Position stop_;
 };
 
-/// The first or the latest rows that a blink table has had, copied because it drops them.
-class BlinkSlice final : public Operator {
-public:
-  BlinkSlice(const Request& request, End end, std::size_t count)
-      : Operator(request.environment), parent_(request.parent), end_(end), count_(count) {
-    limit_reuse(Reuse::WhileUnchanged);
-    const bool is_head = end == End::Head;
-    define({parent_->schema, add_columns(parent_->schema, is_head), nullptr,
-            is_head ? Growth::AppendOnly : Growth::Any, is_head});
-  }
+/// The rows from an end of the table to `inner`, which counts from that end.
+OperatorPtr make_end(const Request& request, Position inner) {
+  const Position edge{.from = inner.from, .rounds_up = inner.rounds_up};
+  return inner.from == End::Head ? std::make_unique<Slice>(request, edge, inner)
+                                 : std::make_unique<Slice>(request, inner, edge);
+}
 
-private:
-  Delta step(const Step& step) override {
-    const RowSet& arrived = step.parents[0]->added;
-    const std::size_t taken =
-        std::min(arrived.size(), end_ == End::Head ? count_ - rows().size() : count_);
-    Delta out;
-    out.removed = rows().slice(0, std::max(rows().size() + taken, count_) - count_);
-    out.added = RowSet::range(next_key_, taken);
-    for_each_run(arrived.slice(end_ == End::Head ? 0 : arrived.size() - taken, taken),
-                 [&](Keys keys) {
-                   for (std::size_t column = 0; column < stored().size(); ++column) {
-                     stored()[column]->write(Keys::range(next_key_, keys.size()),
-                                             parent_->columns[column]->read(keys, Version::Current),
-                                             Cells::Unused);
-                   }
-                   next_key_ += static_cast<RowKey>(keys.size());
-                 });
-    out.apply_to(rows());
-    return out;
+void refuse_blink(const Request& request) {
+  if (request.parent->growth == Growth::Blink) {
+    fail(ErrorKind::InvalidArgument, "a blink table has no lasting positions; use head or tail");
   }
+}
 
-  TablePtr parent_;
-  End end_;
-  std::size_t count_;
-  RowKey next_key_ = 0;
-};
+double fraction_of(const Request& request, std::string_view name) {
+  refuse_blink(request);
+  const double fraction = request.arguments.number(name);
+  if (std::isnan(fraction) || fraction < 0 || fraction > 1) {
+    fail(ErrorKind::InvalidArgument, "{} is {} but must be a fraction from 0 to 1", name, fraction);
+  }
+  return fraction;
+}
 
 OperatorPtr make_slice(const Request& request, End end) {
   const std::int64_t count = request.arguments.integer("num_rows");
   if (count < 0) {
     fail(ErrorKind::InvalidArgument, "num_rows is {} but cannot be negative", count);
   }
+  const auto size = static_cast<std::size_t>(count);
   if (request.parent->growth == Growth::Blink && count > 0) {
-    return std::make_unique<BlinkSlice>(request, end, static_cast<std::size_t>(count));
+    return end == End::Head ? keep_first_rows(request, size)
+                            : keep_latest_rows(request, size, true);
   }
-  const Position edge{end, 0};
-  const Position inner{end, static_cast<std::size_t>(count)};
-  return std::make_unique<Slice>(request, end == End::Head ? edge : inner,
-                                 end == End::Head ? inner : edge);
+  return make_end(request, {end, size});
+}
+
+OperatorPtr make_pct_range(const Request& request) {
+  const double start = fraction_of(request, "start_pct");
+  const double end = fraction_of(request, "end_pct");
+  if (start > end) {
+    fail(ErrorKind::InvalidArgument, "start_pct is {}, which is after end_pct, {}", start, end);
+  }
+  return std::make_unique<Slice>(request, Position{End::Head, 0, start},
+                                 Position{End::Head, 0, end});
 }
 
 OperatorPtr make_range(const Request& request) {
@@ -150,9 +151,7 @@ OperatorPtr make_range(const Request& request) {
   if (start > stop && (start < 0 || stop >= 0)) {
     fail(ErrorKind::InvalidArgument, "start is {}, which is after stop, {}", start, stop);
   }
-  if (request.parent->growth == Growth::Blink) {
-    fail(ErrorKind::InvalidArgument, "a blink table has no lasting positions; use head or tail");
-  }
+  refuse_blink(request);
   return std::make_unique<Slice>(request, Position::of(start),
                                  start < 0 && stop == 0 ? Position{End::Tail, 0}
                                                         : Position::of(stop));
@@ -160,15 +159,26 @@ OperatorPtr make_range(const Request& request) {
 
 } // namespace
 
+OperatorPtr make_tail(const Request& request, std::size_t count) {
+  return make_end(request, {End::Tail, count});
+}
+
 void declare_slices(OperationKinds& kinds) {
-  const Parameter num_rows{"num_rows", Parameter::Kind::Integer};
-  kinds.push_back({"slice",
-                   {{"start", Parameter::Kind::Integer}, {"stop", Parameter::Kind::Integer}},
-                   make_range});
-  kinds.push_back(
-      {"head", {num_rows}, [](const Request& request) { return make_slice(request, End::Head); }});
-  kinds.push_back(
-      {"tail", {num_rows}, [](const Request& request) { return make_slice(request, End::Tail); }});
+  using enum Parameter::Kind;
+  const auto declare_end = [&](const std::string& name, End end) {
+    kinds.push_back({name, {{"num_rows", Integer}}, [end](const Request& request) {
+                       return make_slice(request, end);
+                     }});
+    kinds.push_back({name + "_pct", {{"pct", Number}}, [end](const Request& request) {
+                       return make_end(request, {end, 0, fraction_of(request, "pct"), true});
+                     }});
+  };
+  declare_end("head", End::Head);
+  declare_end("tail", End::Tail);
+  kinds.push_back({"slice", {{"start", Integer}, {"stop", Integer}}, make_range});
+  kinds.push_back({"slice_pct", {{"start_pct", Number}, {"end_pct", Number}}, make_pct_range});
+  kinds.push_back({"reverse", {}, make_reverse});
+  kinds.push_back({"flatten", {}, make_flatten});
 }
 
 } // namespace tickgraph
