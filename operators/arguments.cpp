@@ -230,21 +230,6 @@ Argument replace_table_names(std::span<const Parameter> parameters, const Argume
   return result;
 }
 
-bool is_identifier(std::string_view name) {
-  const auto is_letter = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c == '$' || c >= 0x80;
-  };
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-         std::ranges::all_of(name, is_letter);
-}
-
-void check_column_name(std::string_view name) {
-  if (!is_identifier(name)) {
-    fail(ErrorKind::InvalidArgument,
-         "'{}' cannot name a column: use letters, digits and _, and begin with a letter", name);
-  }
-}
-
 ColumnPair ColumnPair::parse(std::string_view text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos) {

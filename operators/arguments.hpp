@@ -1,5 +1,7 @@
 #pragma once
 
+#include "operators/formula/names.hpp"
+
 #include <tickgraph/expression.hpp>
 
 #include <functional>
@@ -83,9 +85,5 @@ struct ColumnPair {
 
   static ColumnPair parse(std::string_view text);
 };
-
-bool is_identifier(std::string_view name);
-/// Throws unless formulas could refer to a new column by this name.
-void check_column_name(std::string_view name);
 
 } // namespace tickgraph

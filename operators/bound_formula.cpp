@@ -10,8 +10,16 @@ namespace tickgraph {
 
 BoundFormula::BoundFormula(Formula formula, std::span<const ColumnPtr> columns,
                            const TableData& table, std::uint64_t random_seed)
-    : formula_(std::move(formula)), is_blink_(table.growth == Growth::Blink),
-      random_seed_(random_seed) {
+    : BoundFormula(std::move(formula), Inputs(), table, random_seed) {
+  for (const std::size_t column : formula_.columns()) {
+    inputs_.push_back(columns[column]);
+  }
+}
+
+BoundFormula::BoundFormula(Formula formula, Inputs inputs, const TableData& table,
+                           std::uint64_t random_seed)
+    : formula_(std::move(formula)), inputs_(std::move(inputs.columns)),
+      is_blink_(table.growth == Growth::Blink), random_seed_(random_seed) {
   if (formula_.uses().positions) {
     if (table.growth > Growth::AppendOnly && !is_blink_) {
       fail(ErrorKind::InvalidArgument,
@@ -28,16 +36,16 @@ BoundFormula::BoundFormula(Formula formula, std::span<const ColumnPtr> columns,
         "static and blink tables and on those that only add rows",
         formula_.text());
   }
-  for (const std::size_t column : formula_.columns()) {
-    inputs_.push_back(columns[column]);
-  }
 }
 
 template <class Use>
 auto BoundFormula::with_input(Keys keys, Version version, Moment moment, Use use) const {
   boost::container::small_vector<Chunk, 4> chunks;
   for (const ColumnPtr& input : inputs_) {
-    chunks.push_back(input->type().is_vector() ? Chunk() : input->read(keys, version));
+    const Reach::Kind reach = formula_.reaches()[chunks.size()].kind;
+    const bool waits =
+        reach == Reach::Indexed || (reach != Reach::Whole && input->type().is_vector());
+    chunks.push_back(waits ? Chunk() : input->read(keys, version));
   }
   return use(
       FormulaInput{.columns = {chunks.data(), chunks.size()},

@@ -19,7 +19,14 @@ public:
   BoundFormula(Formula formula, std::span<const ColumnPtr> columns, const TableData& table,
                std::uint64_t random_seed);
 
+  /// What to read for each of `Formula::columns`.
+  struct Inputs {
+    std::vector<ColumnPtr> columns;
+  };
+  BoundFormula(Formula formula, Inputs inputs, const TableData& table, std::uint64_t random_seed);
+
   [[nodiscard]] const Formula& formula() const { return formula_; }
+  [[nodiscard]] const std::vector<ColumnPtr>& inputs() const { return inputs_; }
 
   /// Whether the same rows always give the same values.
   [[nodiscard]] bool is_pure() const {

@@ -75,12 +75,19 @@ NodePtr Builder::column(std::string_view name, Place place) {
     source_.fail(ErrorKind::UnknownName, place, "unknown column '{}'{}", name,
                  suggestion(name, column_names()));
   }
-  const auto index = static_cast<std::size_t>(field - scope_.columns.data());
-  const auto slot = static_cast<std::size_t>(std::ranges::find(columns_, index) - columns_.begin());
-  if (slot == columns_.size()) {
-    columns_.push_back(index);
+  return std::make_shared<InputColumn>(field->type, place, slot_of(*field, {}));
+}
+
+std::size_t Builder::slot_of(const Field& field, Reach reach) {
+  const auto index = static_cast<std::size_t>(&field - scope_.columns.data());
+  for (std::size_t slot = 0; slot < columns_.size(); ++slot) {
+    if (columns_[slot] == index && reaches_[slot] == reach) {
+      return slot;
+    }
   }
-  return std::make_shared<InputColumn>(field->type, place, slot);
+  columns_.push_back(index);
+  reaches_.push_back(reach);
+  return columns_.size() - 1;
 }
 
 NodePtr Builder::variable(std::string_view name, Place place) {
@@ -154,10 +161,6 @@ std::vector<std::string> Builder::column_names() const {
 }
 
 void Builder::fail_unknown_variable(std::string_view name, Place place) const {
-  if (name.ends_with('_') && find_column(name.substr(0, name.size() - 1)) != nullptr) {
-    source_.fail(ErrorKind::InvalidArgument, place,
-                 "'{}' would read other rows of a column, which formulas cannot do", name);
-  }
   std::vector<std::string> names = column_names();
   for (const auto& [parameter, value] : scope_.params) {
     names.push_back(parameter);

@@ -10,7 +10,7 @@ using namespace formula;
 struct Formula::Compiled {
   Compiled(Builder& builder, std::string assigned, NodePtr value)
       : text(builder.source().text()), name(std::move(assigned)), columns(builder.columns()),
-        uses(builder.uses()), root(once_per_code(std::move(value))) {}
+        reaches(builder.reaches()), uses(builder.uses()), root(once_per_code(std::move(value))) {}
 
   /// Calls `compute` with a frame of all the input's rows.
   template <class Compute> auto run(const FormulaInput& input, const Compute& compute) const {
@@ -43,6 +43,7 @@ struct Formula::Compiled {
   std::string text;
   std::string name;
   std::vector<std::size_t> columns;
+  std::vector<Reach> reaches;
   FormulaUses uses;
   NodePtr root;
 };
@@ -73,6 +74,8 @@ const std::string& Formula::name() const { return compiled_->name; }
 Type Formula::type() const { return compiled_->root->type; }
 
 const std::vector<std::size_t>& Formula::columns() const { return compiled_->columns; }
+
+const std::vector<Reach>& Formula::reaches() const { return compiled_->reaches; }
 
 const FormulaUses& Formula::uses() const { return compiled_->uses; }
 

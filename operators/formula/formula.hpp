@@ -21,6 +21,22 @@ struct FormulaScope {
   const Params& params;
   /// Null for the built-in functions alone.
   std::shared_ptr<const formula::FunctionRegistry> functions{};
+  /// Whether `Column_` may be used. The caller must then serve `Formula::reaches`.
+  bool has_other_rows = false;
+};
+
+/// Which rows of a column a formula reads for one of its own.
+struct Reach {
+  enum Kind : std::uint8_t {
+    Own,
+    Neighbour, ///< `X_[ii - 1]`: the input has the value `distance` rows away.
+    Indexed,   ///< `X_[n]`: the input is left unread, and its source is keyed by position.
+    Whole,     ///< `X_`: the input has the whole column as a vector, in every row.
+  };
+
+  Kind kind = Own;
+  std::int64_t distance = 0;
+  bool operator==(const Reach&) const = default;
 };
 
 /// Up to `block_rows` rows to evaluate.
@@ -45,7 +61,8 @@ struct FormulaUses {
   bool row_keys = false;  ///< `k`
   bool random = false;
   bool impure_function = false;
-  bool clock = false; ///< `now()` or `today()`
+  bool clock = false;      ///< `now()` or `today()`
+  bool other_rows = false; ///< `Column_`
 };
 
 /// A parsed and typed expression. Copies share it, and any number of threads may evaluate it.
@@ -63,6 +80,8 @@ public:
   [[nodiscard]] Type type() const;
   /// The indexes, among the scope's columns, of those that it reads.
   [[nodiscard]] const std::vector<std::size_t>& columns() const;
+  /// One for each of `columns`, which repeats a column that it reads in several ways.
+  [[nodiscard]] const std::vector<Reach>& reaches() const;
   [[nodiscard]] const FormulaUses& uses() const;
   /// Whether it is one column, unchanged.
   [[nodiscard]] bool is_alias() const;

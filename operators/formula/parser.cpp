@@ -4,6 +4,7 @@
 #include "operators/formula/conversions.hpp"
 #include "operators/formula/lexer.hpp"
 #include "operators/formula/literals.hpp"
+#include "operators/formula/names.hpp"
 #include "operators/formula/text.hpp"
 
 #include <cmath>
@@ -22,13 +23,6 @@ constexpr std::pair<std::string_view, int> binary_levels[] = {
 /// The classes whose static members formulas may name, as in `Math.PI`.
 constexpr std::string_view java_classes =
     " Boolean Byte DateTimeUtils DayOfWeek Double Float Integer Long Math Short String ";
-
-constexpr std::string_view reserved_names =
-    " i ii k in not true false null abstract assert boolean break byte case catch char class const"
-    " continue default do double else enum extends final finally float for goto if implements"
-    " import instanceof int interface long native new package private protected public return"
-    " short static strictfp super switch synchronized this throw throws transient try void"
-    " volatile while ";
 
 bool is_among(std::string_view words, std::string_view word) {
   return words.find(fmt::format(" {} ", word)) != std::string_view::npos;
@@ -68,10 +62,7 @@ public:
       source_.fail(ErrorKind::InvalidArgument, peek(name.kind == Token::Name ? 1 : 0).place,
                    "a column formula is written as Name = expression");
     }
-    if (is_among(reserved_names, name.text)) {
-      source_.fail(ErrorKind::InvalidArgument, name.place,
-                   "'{}' is a reserved word, so it cannot name a column", name.text);
-    }
+    source_.blame(name.place, [&] { check_column_name(name.text); });
     next_ = 2;
     return {std::string(name.text), whole(expression())};
   }
@@ -313,6 +304,9 @@ private:
       return builder_.constant(token.text == "null" ? Value() : Value(token.text == "true"),
                                token.place);
     }
+    if (builder_.is_column_vector(token.text) && peek().text != "(") {
+      return column_vector(token);
+    }
     std::string name(token.text);
     Place place = token.place;
     if (is_among(java_classes, name) && !builder_.is_variable(name) && take(".")) {
@@ -325,6 +319,39 @@ private:
     }
     return peek().text == "(" ? builder_.call(name, argument_list({}), place)
                               : builder_.variable(name, place);
+  }
+
+  NodePtr column_vector(const Token& token) {
+    if (!take("[")) {
+      return builder_.whole_column(token.text, token.place);
+    }
+    const std::optional<std::int64_t> distance = neighbour_distance();
+    NodePtr node = distance ? builder_.neighbour(token.text, *distance, token.place)
+                            : builder_.element(token.text, expression(), token.place);
+    expect("]");
+    return node;
+  }
+
+  /// Takes an index that is `i` or `ii`, alone or plus or minus a whole number.
+  std::optional<std::int64_t> neighbour_distance() {
+    if ((peek().text != "i" && peek().text != "ii") || builder_.is_variable(peek().text)) {
+      return std::nullopt;
+    }
+    if (peek(1).text == "]") {
+      ++next_;
+      return 0;
+    }
+    const bool is_back = peek(1).text == "-";
+    if ((!is_back && peek(1).text != "+") || peek(2).kind != Token::Number || peek(3).text != "]") {
+      return std::nullopt;
+    }
+    const Value distance =
+        source_.blame(peek(2).place, [&] { return number_literal(peek(2).text, is_back); });
+    if (!distance.type().is_integer()) {
+      return std::nullopt;
+    }
+    next_ += 3;
+    return distance.as_long();
   }
 
   Builder& builder_;

@@ -2,9 +2,13 @@
 
 #include "base/errors.hpp"
 #include "operators/host_functions.hpp"
+#include "operators/select/cached_column.hpp"
+#include "operators/select/other_rows.hpp"
+#include "operators/select/replaced_column.hpp"
 #include "storage/segments.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tickgraph {
 namespace {
@@ -21,126 +25,211 @@ template <class T> void put(std::vector<T>& items, std::size_t index, T item) {
   }
 }
 
+std::vector<std::size_t> first_indexes(std::size_t count) {
+  std::vector<std::size_t> indexes(count);
+  std::iota(indexes.begin(), indexes.end(), 0);
+  return indexes;
+}
+
+/// Whether the values of its inputs alone decide its own, and can be looked up.
+bool can_cache(const Formula& formula) {
+  return !formula.columns().empty() && !formula.uses().positions && !formula.uses().row_keys &&
+         std::ranges::find(formula.reaches(), Reach::Indexed, &Reach::kind) ==
+             formula.reaches().end();
+}
+
 } // namespace
+
+Projection::Projection(const Request& request)
+    : Operator(request.environment), parent_(request.parent), seed_(request.random_seed) {
+  for (const ColumnPtr& column : parent_->columns) {
+    add({column});
+  }
+}
 
 Projection::Projection(const Request& request, const std::vector<std::string>& formulas,
                        Options options)
-    : Operator(request.environment) {
-  const TableData& parent = *request.parent;
-  std::vector<Field> fields(parent.schema.begin(), parent.schema.end());
-  std::vector<ColumnPtr> sources = parent.columns;
-  std::vector<std::vector<std::size_t>> inputs;
-  std::vector<std::size_t> shown;
-  for (std::size_t column = 0; column < fields.size(); ++column) {
-    inputs.push_back({column});
-    if (options.keeps_parent_columns) {
-      shown.push_back(column);
-    }
-  }
-  std::uint64_t seed = request.random_seed;
+    : Projection(request) {
+  std::vector<Field> fields(parent_->schema.begin(), parent_->schema.end());
+  std::vector<std::size_t> scope = first_indexes(fields.size());
+  std::vector<std::size_t> shown = first_indexes(options.keeps_parent_columns ? fields.size() : 0);
   for (const std::string& text : formulas) {
-    const Formula formula =
-        Formula::column(text, {fields, request.params, request.environment->functions->registry()});
-    std::vector<std::size_t> needs;
-    for (const std::size_t column : formula.columns()) {
-      needs.insert(needs.end(), inputs[column].begin(), inputs[column].end());
-    }
-    std::ranges::sort(needs);
-    needs.erase(std::unique(needs.begin(), needs.end()), needs.end());
-
-    ColumnPtr source = formula.is_alias() ? sources[formula.columns()[0]] : nullptr;
-    if (!source || (options.stores && dynamic_cast<const ArrayColumn*>(source.get()) == nullptr)) {
-      source =
-          source_for({formula, sources, parent, mix_bits(++seed)}, needs, parent, options.stores);
-    }
+    const Formula formula = Formula::column(
+        text, {fields, request.params, request.environment->functions->registry(), true});
     const auto index = static_cast<std::size_t>(
         std::ranges::find(fields, formula.name(), &Field::name) - fields.begin());
+    put(scope, index, add_formula(formula, scope, options));
     put(fields, index, {formula.name(), formula.type()});
-    put(sources, index, std::move(source));
-    put(inputs, index, std::move(needs));
     if (std::ranges::find(shown, index) == shown.end()) {
       shown.push_back(index);
     }
   }
-  std::vector<Output> outputs;
-  outputs.reserve(shown.size());
-  for (const std::size_t index : shown) {
-    outputs.push_back({fields[index], sources[index], inputs[index]});
+  std::vector<Field> shown_fields(shown.size());
+  std::ranges::transform(shown, shown_fields.begin(), [&](auto index) { return fields[index]; });
+  std::ranges::transform(shown, shown.begin(), [&](auto index) { return scope[index]; });
+  define_outputs(std::move(shown_fields), std::move(shown));
+}
+
+Projection::Projection(const Request& request, const std::vector<View>& views)
+    : Projection(request) {
+  std::vector<Field> fields(parent_->schema.begin(), parent_->schema.end());
+  std::vector<std::size_t> outputs = first_indexes(fields.size());
+  for (const auto& [name, formula] : views) {
+    fields.push_back({name, formula.type()});
+    outputs.push_back(
+        add_formula(formula, outputs, {.keeps_parent_columns = true, .stores = false}));
   }
-  define_outputs(parent, std::move(outputs));
+  define_outputs(std::move(fields), std::move(outputs));
 }
 
 Projection::Projection(const Request& request, const std::vector<ColumnPair>& columns)
-    : Operator(request.environment) {
-  const TableData& parent = *request.parent;
-  std::vector<Output> outputs;
+    : Projection(request) {
+  std::vector<Field> fields;
+  std::vector<std::size_t> outputs;
   for (const ColumnPair& pair : columns) {
-    const std::size_t index = parent.schema.index_of(pair.source);
-    outputs.push_back({{pair.result, parent.schema[index].type}, parent.columns[index], {index}});
+    outputs.push_back(parent_->schema.index_of(pair.source));
+    fields.push_back({pair.result, parent_->schema[outputs.back()].type});
   }
-  define_outputs(parent, std::move(outputs));
+  define_outputs(std::move(fields), std::move(outputs));
 }
 
-ColumnPtr Projection::source_for(const BoundFormula& formula,
-                                 const std::vector<std::size_t>& inputs, const TableData& parent,
-                                 bool stores) {
-  const Formula& compiled = formula.formula();
-  if (stores) {
-    limit_reuse(formula.is_pure() ? Reuse::Always : Reuse::Never);
-    return formulas_
-        .emplace_back(Stored{formula, add_column(compiled.type(), parent.has_dense_keys), inputs})
-        .column;
+Projection::~Projection() = default;
+
+std::size_t Projection::add_formula(const Formula& formula, std::span<const std::size_t> scope,
+                                    Options options) {
+  if (formula.uses().other_rows) {
+    if (!other_rows_) {
+      other_rows_ = std::make_unique<OtherRows>(parent_);
+    }
+    other_rows_->admit(formula);
   }
-  if (!formula.is_pure()) {
+  Term term;
+  BoundFormula::Inputs inputs;
+  for (std::size_t slot = 0; slot < formula.columns().size(); ++slot) {
+    term.inputs.push_back(add_reach(scope[formula.columns()[slot]], formula.reaches()[slot]));
+    inputs.columns.push_back(terms_[term.inputs.back()].column);
+  }
+  if (formula.is_alias() &&
+      (!options.stores || dynamic_cast<const ArrayColumn*>(inputs.columns[0].get()) != nullptr)) {
+    return term.inputs[0];
+  }
+  const BoundFormula bound(formula, std::move(inputs), *parent_, mix_bits(++seed_));
+  if (options.stores) {
+    limit_reuse(bound.is_pure() ? Reuse::Always : Reuse::Never);
+    term.column = term.stored = add_column(formula.type(), parent_->has_dense_keys);
+    term.formula = bound;
+  } else if (!bound.is_pure()) {
     fail(ErrorKind::InvalidArgument,
          "\"{}\" would give other values on every read; use update or select, which store them",
-         compiled.text());
+         formula.text());
+  } else if (options.caches && can_cache(formula)) {
+    term.column = term.cached = std::make_shared<CachedColumn>(bound, environment()->recyclers);
+  } else {
+    term.column = std::make_shared<ComputedColumn>(bound);
   }
-  return std::make_shared<ComputedColumn>(formula);
+  return add(std::move(term));
 }
 
-void Projection::define_outputs(const TableData& parent, std::vector<Output> outputs) {
-  TableData table = parent;
-  table.columns.clear();
-  std::vector<Field> fields;
-  for (Output& output : outputs) {
-    fields.push_back(std::move(output.field));
-    table.columns.push_back(std::move(output.source));
-    output_inputs_.push_back(std::move(output.inputs));
+std::size_t Projection::add_reach(std::size_t input, Reach reach) {
+  const ColumnPtr& column = terms_[input].column;
+  if (reach.kind == Reach::Own) {
+    return input;
   }
+  if (reach.kind == Reach::Whole) {
+    const auto whole = std::make_shared<ReplacedColumn>(Type::vector_of(column->type()));
+    return add({.column = whole, .inputs = {input}, .whole = whole});
+  }
+  return add({other_rows_->by_position(column, reach), {input}, reach.distance});
+}
+
+std::size_t Projection::add(Term term) {
+  terms_.push_back(std::move(term));
+  return terms_.size() - 1;
+}
+
+void Projection::define_outputs(std::vector<Field> fields, std::vector<std::size_t> outputs) {
+  outputs_ = std::move(outputs);
+  TableData table = *parent_;
   table.schema = std::move(fields);
+  table.columns.resize(outputs_.size());
+  std::ranges::transform(outputs_, table.columns.begin(),
+                         [this](std::size_t term) { return terms_[term].column; });
+  table.growth = other_rows_ ? other_rows_->growth() : table.growth;
   define(std::move(table));
+}
+
+bool Projection::needs_end_cycle() const { return other_rows_ || Operator::needs_end_cycle(); }
+
+void Projection::end_cycle() {
+  Operator::end_cycle();
+  if (other_rows_) {
+    other_rows_->end_cycle();
+    for (const Term& term : terms_) {
+      if (term.whole) {
+        term.whole->end_cycle();
+      }
+    }
+  }
 }
 
 Delta Projection::step(const Step& step) {
   const Delta& in = *step.parents[0];
   const Moment moment{step.time, step.number};
-  const Cells added_cells = formulas_.empty() ? Cells::Unused : move_stored(in);
-  for (const Stored& stored : formulas_) {
-    if (in.modified_columns.has_any(stored.inputs)) {
-      compute(stored, in.modified, Cells::MaybeUsed, moment);
-    }
-    compute(stored, in.added, added_cells, moment);
+  if (other_rows_) {
+    other_rows_->follow(in);
   }
-  if (in.modified.empty()) {
+  const bool may_modify = !in.modified.empty() || (other_rows_ && table()->growth == Growth::Any);
+  const std::vector<RowSet> modified = may_modify ? modified_by_term(in) : std::vector<RowSet>();
+  const Cells added_cells = stored().empty() ? Cells::Unused : move_stored(in);
+  for (std::size_t index = parent_->columns.size(); index < terms_.size(); ++index) {
+    const Term& term = terms_[index];
+    if (term.stored) {
+      if (may_modify) {
+        compute(term, modified[index], Cells::MaybeUsed, moment);
+      }
+      compute(term, in.added, added_cells, moment);
+    } else if (term.whole) {
+      term.whole->replace(other_rows_->as_vector(terms_[term.inputs[0]].column, executor()));
+    } else if (term.cached) {
+      term.cached->fit_to(parent_->rows().size());
+    }
+  }
+  if (!may_modify) {
     return same_as_parent();
   }
-  Delta out{in.removed, in.shifts, in.added, in.modified};
-  for (std::size_t column = 0; column < output_inputs_.size(); ++column) {
-    if (in.modified_columns.has_any(output_inputs_[column])) {
+  Delta out{in.removed, in.shifts, in.added};
+  for (std::size_t column = 0; column < outputs_.size(); ++column) {
+    if (const RowSet& rows = modified[outputs_[column]]; !rows.empty()) {
+      out.modified.insert(rows);
       out.modified_columns.add(column);
     }
   }
   return out;
 }
 
-void Projection::compute(const Stored& stored, const RowSet& keys, Cells cells, Moment moment) {
+std::vector<RowSet> Projection::modified_by_term(const Delta& in) const {
+  std::vector<RowSet> modified(terms_.size());
+  for (std::size_t index = 0; index < terms_.size(); ++index) {
+    const Term& term = terms_[index];
+    if (index < parent_->columns.size() && in.modified_columns.has(index)) {
+      modified[index] = in.modified;
+    }
+    for (const std::size_t input : term.inputs) {
+      modified[index].insert(term.distance == 0
+                                 ? modified[input]
+                                 : other_rows_->affected(modified[input], term.distance));
+    }
+  }
+  return modified;
+}
+
+void Projection::compute(const Term& term, const RowSet& keys, Cells cells, Moment moment) {
   const auto evaluate = [&](Keys run) {
-    return stored.formula.evaluate(run, Version::Current, moment);
+    return term.formula->evaluate(run, Version::Current, moment);
   };
   if (!settings().enable_parallel_select_and_update ||
       keys.size() < static_cast<std::size_t>(settings().minimum_parallel_select_rows)) {
-    for_each_run(keys, [&](Keys run) { stored.column->write(run, evaluate(run), cells); });
+    for_each_run(keys, [&](Keys run) { term.stored->write(run, evaluate(run), cells); });
     return;
   }
   // Threads evaluate, and one writes, which for whole blocks is handing over a pointer.
@@ -158,7 +247,7 @@ void Projection::compute(const Stored& stored, const RowSet& keys, Cells cells, 
     });
     for (const Part& part : parts) {
       auto values = part.values.begin();
-      for_each_run(part.keys, [&](Keys run) { stored.column->write(run, *values++, cells); });
+      for_each_run(part.keys, [&](Keys run) { term.stored->write(run, *values++, cells); });
     }
   }
 }
@@ -180,6 +269,13 @@ void declare_selects(OperationKinds& kinds) {
   declare("update", {.keeps_parent_columns = true, .stores = true});
   declare("view", {.keeps_parent_columns = false, .stores = false});
   declare("update_view", {.keeps_parent_columns = true, .stores = false});
+  declare("lazy_update", {.keeps_parent_columns = true, .stores = false, .caches = true});
+  // The filters were declared before, and take `Column_` by way of views.
+  for (OperationKind& kind : kinds) {
+    if (kind.name == "where" || kind.name == "where_one_of") {
+      kind = reading_other_rows(kind);
+    }
+  }
 }
 
 } // namespace tickgraph

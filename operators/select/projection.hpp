@@ -5,6 +5,10 @@
 
 namespace tickgraph {
 
+class CachedColumn;
+class OtherRows;
+class ReplacedColumn;
+
 /// A table with its parent's rows and other columns: the parent's own, computed or stored.
 class Projection final : public Operator {
 public:
@@ -12,36 +16,66 @@ public:
     /// Whether the parent's columns come first, or only the formulas' columns are in the result.
     bool keeps_parent_columns;
     bool stores;
+    /// Whether columns that are not stored remember their results by their inputs.
+    bool caches = false;
+  };
+
+  struct View {
+    std::string name;
+    Formula formula;
   };
 
   /// One column for each formula, which may use those before it.
   Projection(const Request& request, const std::vector<std::string>& formulas, Options options);
+  /// The parent's columns, and then views that were compiled against them.
+  Projection(const Request& request, const std::vector<View>& views);
   /// The parent's columns, under new names.
   Projection(const Request& request, const std::vector<ColumnPair>& columns);
+  ~Projection() override;
+
+  [[nodiscard]] bool needs_end_cycle() const override;
+  void end_cycle() override;
 
 private:
-  struct Output {
-    Field field;
-    ColumnPtr source;
-    /// The parent's columns that it depends on.
-    std::vector<std::size_t> inputs;
+  /// A column that is shown or that formulas read. The parent's come first, and each of the others
+  /// comes after its inputs.
+  struct Term {
+    ColumnPtr column;
+    /// Indexes of terms.
+    std::vector<std::size_t> inputs{};
+    /// Of a neighbour: how many rows away it reads its one input.
+    std::int64_t distance = 0;
+    /// At most one of these is set. It is `column`, which then needs work in each step.
+    std::shared_ptr<ArrayColumn> stored{};
+    std::shared_ptr<ReplacedColumn> whole{};
+    std::shared_ptr<CachedColumn> cached{};
+    /// Of a stored column.
+    std::optional<BoundFormula> formula{};
   };
 
-  struct Stored {
-    BoundFormula formula;
-    std::shared_ptr<ArrayColumn> column;
-    std::vector<std::size_t> inputs;
-  };
+  explicit Projection(const Request& request);
 
-  ColumnPtr source_for(const BoundFormula& formula, const std::vector<std::size_t>& inputs,
-                       const TableData& parent, bool stores);
-  void define_outputs(const TableData& parent, std::vector<Output> outputs);
+  /// These return the index of a term. `scope` has those of the columns that the formula saw.
+  std::size_t add_formula(const Formula& formula, std::span<const std::size_t> scope,
+                          Options options);
+  std::size_t add_reach(std::size_t input, Reach reach);
+  std::size_t add(Term term);
+  void define_outputs(std::vector<Field> fields, std::vector<std::size_t> outputs);
 
   Delta step(const Step& step) override;
-  void compute(const Stored& stored, const RowSet& keys, Cells cells, Moment moment);
+  [[nodiscard]] std::vector<RowSet> modified_by_term(const Delta& in) const;
+  void compute(const Term& term, const RowSet& keys, Cells cells, Moment moment);
 
-  std::vector<std::vector<std::size_t>> output_inputs_;
-  std::vector<Stored> formulas_;
+  TablePtr parent_;
+  std::uint64_t seed_;
+  std::vector<Term> terms_;
+  std::vector<std::size_t> outputs_;
+  /// Set only if a formula reads other rows.
+  std::unique_ptr<OtherRows> other_rows_;
 };
+
+/// A kind of filter that also takes `filters` that read other rows. Each of those becomes a hidden
+/// view, which is kept up to date and which the filter tests in its place.
+OperationKind reading_other_rows(const OperationKind& filter);
 
 } // namespace tickgraph
