@@ -1,0 +1,48 @@
+#include "tests/operators/history/twins.hpp"
+
+#include <numeric>
+
+namespace tickgraph::harness {
+
+Step reverse() {
+  return unary("reverse", &Table::reverse, [](const Frame& input) {
+    return Frame{.schema = input.schema,
+                 .rows = {input.rows.rbegin(), input.rows.rend()},
+                 .traits = {.blink = input.traits.blink}};
+  });
+}
+
+Step flatten() {
+  return unary("flatten", &Table::flatten, [](Frame frame) {
+    std::iota(frame.keys.begin(), frame.keys.end(), 0);
+    return frame;
+  });
+}
+
+Script::Script(const Strings& columns, std::uint64_t seed, std::size_t rows, Instant start)
+    : kind(seed / 2 % 6 < 4 ? static_cast<ScriptedKind>(seed / 2 % 6) : ScriptedKind::General),
+      runtime(runtime_options(seed)),
+      graph(runtime.graph("main", {.cycle = 10ns, .clock = Clock::Manual, .start = start})),
+      source(graph, schema_of(columns), kind),
+      generator(schema_of(columns), kind, static_cast<KeyLayout>(seed % 3), rows, seed) {}
+
+ScriptedChange Script::step() {
+  const std::optional<ScriptedChange> change = generator.next();
+  if (change) {
+    source.apply(*change);
+  }
+  graph.step();
+  return change.value_or(ScriptedChange());
+}
+
+void check_flat_memory(const Runtime& runtime, int cycles, const std::function<void(int)>& cycle) {
+  std::array<std::size_t, 2> peaks{};
+  for (int count = 0; count < cycles; ++count) {
+    cycle(count);
+    std::size_t& peak = peaks[2 * count / cycles];
+    peak = std::max(peak, runtime.memory().bytes);
+  }
+  CHECK(peaks[1] < peaks[0] * 11 / 10);
+}
+
+} // namespace tickgraph::harness
