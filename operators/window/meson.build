@@ -1,3 +1,13 @@
 operator_sources += files(
-  'windows.cpp',
+  'bounds.cpp',
+  'cumulative.cpp',
+  'functions.cpp',
+  'inputs.cpp',
+  'kernel.cpp',
+  'output.cpp',
+  'pass.cpp',
+  'rolling.cpp',
+  'stretches.cpp',
+  'update_by.cpp',
+  'wave.cpp',
 )

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "operators/keys/key_table.hpp"
+#include "storage/keys.hpp"
+
+#include <optional>
+
+namespace tickgraph::window {
+
+using GroupId = KeyTable::Id;
+/// A row's place in its group.
+using Position = std::int64_t;
+/// Wide enough for any time plus any duration.
+using Time = __int128_t;
+
+/// Which rows of its group a row's result depends on.
+struct Window {
+  enum class Kind : std::uint8_t {
+    Cumulative, ///< All the rows so far.
+    Ticks,
+    Time, ///< Rows without a time belong to no group.
+  };
+
+  Kind kind = Kind::Cumulative;
+  /// How far it reaches from the row, in rows or in time. Both ends are included.
+  std::int64_t before = 0;
+  std::int64_t after = 0;
+
+  bool operator==(const Window&) const = default;
+
+  /// Whether an appended row can fall into the window of an earlier one.
+  [[nodiscard]] bool looks_ahead() const { return kind == Kind::Time ? after >= 0 : after > 0; }
+};
+
+/// Consecutive rows of one group, which lie side by side in a batch.
+struct Run {
+  /// Stands for a group whose state starts empty and is thrown away.
+  static constexpr GroupId scratch = ~GroupId{0};
+
+  GroupId group;
+  /// Its slots in the batch.
+  std::size_t first;
+  std::size_t count;
+
+  /// Whether it appends. If not, it is a repair, which has the fields below.
+  bool appends = true;
+  /// The position to which the group's state goes back first. Rolling windows go back to 0.
+  Position restart = 0;
+  /// The rows, counted from its first, that need a result. The others only fill windows.
+  Position wanted_first = 0;
+  Position wanted_end = 0;
+};
+
+/// The positions from `first` up to `end`.
+struct Span {
+  Position first;
+  Position end;
+};
+
+/// The results that some runs call for. A row that is appended gets a fresh result, in its own
+/// slot; any other gets a revised one, under its key.
+struct Sweep {
+  struct Part {
+    std::size_t revised;
+    /// The group's rows before this one will not be needed again.
+    Position keep_from;
+  };
+
+  std::span<const Run> runs;
+  /// One for each run.
+  Array<Part> parts{};
+  Array<RowKey> revised_keys{};
+  /// For rolling windows: run by run, the windows of the revised rows and then of the fresh ones.
+  Array<Span> windows{};
+};
+
+/// The column that orders rows in time.
+struct TimeColumn {
+  std::size_t index;
+  Field field;
+
+  [[noreturn]] void fail_backwards(std::int64_t from, std::int64_t to) const;
+};
+
+} // namespace tickgraph::window
