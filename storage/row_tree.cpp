@@ -6,15 +6,24 @@
 namespace tickgraph::row_tree {
 namespace {
 
+std::uint64_t end_of(const Span& span) { return span.end(); }
+std::uint64_t end_of(const Child& child) { return child.end; }
+
+/// A search of a cold leaf would wait for one cache line after another.
+void prefetch(const Spans& spans) {
+  for (std::size_t index = 0; index < spans.size(); index += 64 / sizeof(Span)) {
+    __builtin_prefetch(spans.data() + index);
+  }
+}
+
 /// The first item from `first` on that ends after `word`, by a search without branches.
-template <class Item, class End>
-Item* first_ending_after(Item* first, std::size_t size, std::uint64_t word, End end_of) {
+template <class Item> Item* first_ending_after(Item* first, std::size_t size, std::uint64_t word) {
   while (size > 1) {
     const std::size_t half = size / 2;
-    first += std::invoke(end_of, first[half - 1]) <= word ? half : 0;
+    first += end_of(first[half - 1]) <= word ? half : 0;
     size -= half;
   }
-  return first + (size == 1 && std::invoke(end_of, *first) <= word ? 1 : 0);
+  return first + (size == 1 && end_of(*first) <= word ? 1 : 0);
 }
 
 void recount(Node& node) {
@@ -48,7 +57,12 @@ void fuse_runs(Spans& spans, std::size_t index) {
 
 void apply_to_leaf(Node& leaf, Span keys, Change change) {
   Spans& spans = leaf.spans;
-  Span* found = first_ending_after(spans.data(), spans.size(), keys.word(), &Span::end);
+  if (change == Change::Insert && !spans.empty() && spans.back().end() < keys.word()) {
+    spans.push_back(keys);
+    leaf.count += keys.count();
+    return;
+  }
+  Span* found = first_ending_after(spans.data(), spans.size(), keys.word());
   const auto first = spans.begin() + (found - spans.data());
   auto last = first;
   for (; last != spans.end() && last->word() < keys.end(); ++last) {
@@ -138,6 +152,7 @@ void rebalance(Node& node) {
 void apply_below(NodePtr& pointer, Cursor& keys, std::uint64_t limit, Change change) {
   Node& node = own(pointer);
   if (node.is_leaf()) {
+    prefetch(node.spans);
     while (keys.valid() && keys.word() < limit) {
       const Span span(keys.word(), std::min(keys.end(), limit), keys.bits());
       apply_to_leaf(node, span, change);
@@ -148,8 +163,7 @@ void apply_below(NodePtr& pointer, Cursor& keys, std::uint64_t limit, Change cha
   bool unbalanced = false;
   Child* const last = &node.children.back();
   for (Child* child = node.children.data(); keys.valid() && keys.word() < limit; ++child) {
-    child =
-        first_ending_after(child, static_cast<std::size_t>(last - child), keys.word(), &Child::end);
+    child = first_ending_after(child, static_cast<std::size_t>(last - child), keys.word());
     const std::size_t old_width = child->node->width();
     apply_below(child->node, keys, child == last ? limit : child->end, change);
     const Node& changed = *child->node;
@@ -177,7 +191,7 @@ void intrusive_ptr_release(Node* node) {
 
 void Cursor::search() {
   if (leaf_end_[-1].end() > passed_) {
-    at_ = first_ending_after(at_, static_cast<std::size_t>(leaf_end_ - at_), passed_, &Span::end);
+    at_ = first_ending_after(at_, static_cast<std::size_t>(leaf_end_ - at_), passed_);
   } else {
     leave_leaf();
   }
@@ -190,10 +204,10 @@ void Cursor::descend() {
     return;
   }
   while (!node->is_leaf()) {
-    node = first_ending_after(node->children.data(), node->children.size(), passed_, &Child::end)
-               ->node.get();
+    node = first_ending_after(node->children.data(), node->children.size(), passed_)->node.get();
   }
-  at_ = first_ending_after(node->spans.data(), node->spans.size(), passed_, &Span::end);
+  prefetch(node->spans);
+  at_ = first_ending_after(node->spans.data(), node->spans.size(), passed_);
   leaf_end_ = node->spans.data() + node->spans.size();
 }
 
