@@ -37,6 +37,9 @@ private:
     if (step.parents[1]) {
       follow_filter(*step.parents[1], listed, unlisted);
     }
+    if (step.is_first_load && table()->is_ticking() && !splitter_) {
+      keys_.prepare_to_find();
+    }
     Delta out = step.parents[0] ? RowFilter::step(step) : Delta();
     if (splitter_ && step.parents[0]) {
       candidates_.apply(splitter_->split_membership(*step.parents[0]));

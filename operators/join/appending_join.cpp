@@ -7,6 +7,8 @@ namespace {
 
 using Id = KeyTable::Id;
 
+constexpr std::size_t prefetch_distance = 16;
+
 /// Each pair stores the keys of its left and its right row. Pairs leave only when a blink left
 /// table drops all its rows, so the left side needs no state.
 class AppendingJoin final : public Operator {
@@ -38,6 +40,9 @@ private:
       keys_.sweep(right_groups_.key_count(),
                   [this](Id id) { return right_groups_[id].size() > 0; });
       right_groups_.apply(right_splitter_.split_membership(*step.parents[1]));
+      if (step.is_first_load && inputs_.left->is_ticking()) {
+        keys_.prepare_to_find();
+      }
     }
     if (!step.parents[0]) {
       return {};
@@ -87,8 +92,9 @@ private:
       next += run.size();
     });
     std::size_t size = 0;
-    for (const Id id : part.ids) {
-      size += std::max(right_groups_[id].size(), least_pairs_);
+    for (std::size_t row = 0; row < part.ids.size(); ++row) {
+      __builtin_prefetch(&matches_ahead(part, row + 2 * prefetch_distance));
+      size += std::max(right_groups_[part.ids[row]].size(), least_pairs_);
     }
     part.size = size;
   }
@@ -106,7 +112,8 @@ private:
       RowKey* const left_cells = left.mutable_cells<RowKey>().data();
       RowKey* const right_cells = right.mutable_cells<RowKey>().data();
       for (std::size_t at = 0; at < size;) {
-        right_groups_[part.ids[std::min(row + 16, left_keys.size() - 1)]].prefetch();
+        __builtin_prefetch(&matches_ahead(part, row + 2 * prefetch_distance));
+        matches_ahead(part, row + prefetch_distance).prefetch();
         const KeyRows& matches = right_groups_[part.ids[row]];
         const std::size_t pairs = std::max(matches.size(), least_pairs_);
         const std::size_t taken = std::min(pairs - listed, size - at);
@@ -124,6 +131,10 @@ private:
       null_negatives(right);
       done += size;
     }
+  }
+
+  [[nodiscard]] const KeyRows& matches_ahead(const Part& part, std::size_t row) const {
+    return right_groups_[part.ids[std::min(row, part.ids.size() - 1)]];
   }
 
   JoinInputs inputs_;

@@ -134,7 +134,13 @@ private:
     out.removed.insert(
         pairs_of(rows(), in.removed.unite(in.shifts.undo(left_.rekeyed())), bits_->previous));
     out.added.insert(new_pairs(entered));
-    out.apply_to(rows());
+    if (out.shifts.empty()) {
+      // A left row that changes its key mostly gets the same row keys again.
+      rows().remove(out.removed.minus(out.added));
+      rows().insert(out.removed.empty() ? out.added : out.added.minus(out.removed));
+    } else {
+      out.apply_to(rows());
+    }
     check_pairs_fit(inputs_, static_cast<double>(rows().size()));
 
     const RowSet left_modified =

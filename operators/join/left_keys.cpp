@@ -37,6 +37,9 @@ Delta LeftKeys::step(const Step& step) {
   if (splitter_) {
     index(in, cells);
   } else {
+    if (step.is_first_load && table()->is_ticking()) {
+      keys_.prepare_to_find();
+    }
     look_up(in.added, cells);
     if (in.modified_columns.has_any(key_columns_)) {
       look_up_again(in.modified);

@@ -34,6 +34,11 @@ Chunk CodeFinder::find(const Chunk& strings) {
   return translate(strings);
 }
 
+void CodeFinder::prepare() {
+  const std::scoped_lock writing(mutex_);
+  index_new_entries();
+}
+
 bool CodeFinder::is_ready_for(const DictionaryPtr& source) const {
   return indexed_ == dictionary_->size() &&
          (!source->is_distinct() ||

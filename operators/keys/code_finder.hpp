@@ -18,6 +18,8 @@ public:
   /// last. Cost: a string of a distinct dictionary is hashed once, or if it is absent, once for
   /// each size of the dictionary.
   [[nodiscard]] Chunk find(const Chunk& strings);
+  /// Indexes the dictionary, which `find` otherwise does when it first needs to.
+  void prepare();
 
 private:
   static constexpr std::uint32_t unknown = ~std::uint32_t{0};

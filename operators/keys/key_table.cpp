@@ -99,6 +99,14 @@ void KeyTable::find(std::span<const Chunk> keys, std::size_t count, Id* ids) con
   }
 }
 
+void KeyTable::prepare_to_find() const {
+  for (const KeyColumn& column : columns_) {
+    if (column.finder) {
+      column.finder->prepare();
+    }
+  }
+}
+
 template <class Codes>
 Buffer KeyTable::pack_all(std::span<const Chunk> keys, std::size_t count, Codes codes_at) const {
   Buffer buffer(count * key_words_ * sizeof(std::uint64_t));

@@ -27,6 +27,8 @@ public:
   /// The same, but gives `no_id` for a key that is not there.
   /// Threads: any number at once, while none changes the table.
   void find(std::span<const Chunk> keys, std::size_t count, Id* ids) const;
+  /// Indexes the keys' strings now, so that no later `find` pauses to do it. Cost: by all of them.
+  void prepare_to_find() const;
 
   /// All ids are below this.
   [[nodiscard]] std::size_t id_bound() const { return in_use_.size(); }

@@ -56,6 +56,17 @@ void KeyRows::apply(const GroupDelta& part) {
   }
 }
 
+void KeyRows::prefetch(const GroupDelta& part) const {
+  if (capacity_ > 1) {
+    // Additions mostly go to the end, but other edits search the list and move half of it.
+    const bool only_adds = part.removed.empty() && part.moved_from.empty();
+    const std::size_t reach = std::min<std::size_t>(size_, only_adds ? 1 : 256);
+    for (std::size_t back = 0; back <= reach; back += 64 / sizeof(RowKey)) {
+      __builtin_prefetch(held_.array + size_ - back);
+    }
+  }
+}
+
 bool KeyRows::suits_list(const GroupDelta& part) const {
   const std::size_t affordable = most_moved_rows + 8 * (part.removed.size() + part.added.size());
   const auto is_near_end = [&](std::span<const RowKey> rows) {
@@ -95,8 +106,10 @@ void KeyRows::edit_list(const GroupDelta& part) {
   std::size_t old = size_;
   for (std::size_t left = part.added.size(); left > 0; --left) {
     const RowKey row = part.added[left - 1];
-    for (; old > 0 && rows[old - 1] > row; --old) {
-      rows[old + left - 1] = rows[old - 1];
+    if (old > 0 && rows[old - 1] > row) {
+      RowKey* const above = std::lower_bound(rows, rows + old, row);
+      std::copy_backward(above, rows + old, rows + old + left);
+      old = static_cast<std::size_t>(above - rows);
     }
     rows[old + left - 1] = row;
   }
@@ -157,7 +170,8 @@ void RowsByKey::apply(std::span<const GroupDelta> parts) {
   for (std::size_t index = 0; index < parts.size(); ++index) {
     if (index + 2 * prefetch_distance < parts.size()) {
       __builtin_prefetch(&groups_[parts[index + 2 * prefetch_distance].group]);
-      groups_[parts[index + prefetch_distance].group].prefetch();
+      const GroupDelta& later = parts[index + prefetch_distance];
+      groups_[later.group].prefetch(later);
     }
     KeyRows& rows = groups_[parts[index].group];
     key_count_ -= rows.size() > 0 ? 1 : 0;

@@ -24,7 +24,14 @@ public:
   void copy(std::size_t first, std::size_t count, RowKey* out) const;
 
   void apply(const GroupDelta& part);
-  void prefetch() const { __builtin_prefetch(capacity_ > 1 ? held_.array + size_ / 2 : nullptr); }
+  /// Asks for the memory that `apply` will need.
+  void prefetch(const GroupDelta& part) const;
+  /// The same for its first rows.
+  void prefetch() const {
+    if (capacity_ > 1) {
+      __builtin_prefetch(held_.array);
+    }
+  }
 
 private:
   [[nodiscard]] bool is_tree() const { return capacity_ == 0; }
