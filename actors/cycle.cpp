@@ -2,6 +2,7 @@
 
 #include "actors/actor.hpp"
 #include "actors/actor_system.hpp"
+#include "operators/partition/partitions.hpp"
 
 namespace tickgraph {
 
@@ -32,6 +33,23 @@ void Cycle::wake(Vertex& vertex, SteadyTime now) {
     dispatch(vertex, now);
   } else {
     waiting_.emplace(vertex.depth, vertex.node->id, &vertex);
+  }
+}
+
+void Cycle::wake_followers(const Vertex& partitioned, SteadyTime now) {
+  if (partitioned.failure) {
+    for (const auto& [key, follower] : partitioned.followers) {
+      wake(*follower, now);
+    }
+    return;
+  }
+  const Partitions& partitions = Partitions::of(*partitioned.table);
+  const PartitionKeys& keys = *partitions.keys;
+  for (const auto* ids : {&keys.left, &partitions.changed, &keys.arrived}) {
+    for (const auto id : *ids) {
+      const auto [first, last] = partitioned.followers.equal_range(keys.by_id[id].name);
+      std::for_each(first, last, [&](const auto& entry) { wake(*entry.second, now); });
+    }
   }
 }
 
@@ -106,6 +124,9 @@ void Cycle::on_stepped(message::Stepped& answer) {
   if (vertex.delta || vertex.failure) {
     for (Vertex* child : vertex.children) {
       wake(*child, answer.end);
+    }
+    if (!vertex.followers.empty()) {
+      wake_followers(vertex, answer.end);
     }
   }
   advance(answer.end);

@@ -25,6 +25,7 @@ public:
 
 private:
   void wake(Vertex& vertex, SteadyTime now);
+  void wake_followers(const Vertex& partitioned, SteadyTime now);
   void advance(SteadyTime now);
   void dispatch(Vertex& vertex, SteadyTime now);
   void record(Vertex& vertex, const message::Stepped& answer);

@@ -24,6 +24,8 @@ public:
   Schema schema;
   Growth growth = Growth::Static;
   bool is_listener = false;
+  /// If it shows one constituent of a partitioned table, the key's name. Only that key wakes it.
+  std::optional<std::string> followed_key;
   /// Both are null for a static table.
   std::shared_ptr<Graph> graph;
   std::shared_ptr<const Mailbox> mailbox;

@@ -34,7 +34,11 @@ Vertex& Topology::add(Vertex vertex) {
   Vertex& added = *(vertices_[id] = std::make_unique<Vertex>(std::move(vertex)));
   for (Vertex* parent : added.parents) {
     if (parent != nullptr) {
-      parent->children.push_back(&added);
+      if (const auto& key = added.node->followed_key) {
+        parent->followers.emplace(*key, &added);
+      } else {
+        parent->children.push_back(&added);
+      }
       added.depth = std::max(added.depth, parent->depth + 1);
     }
   }
@@ -53,7 +57,13 @@ void Topology::remove(Vertex& vertex) {
     if (parent == nullptr) {
       continue;
     }
-    parent->children.erase(std::ranges::find(parent->children, &vertex));
+    if (const auto& key = vertex.node->followed_key) {
+      const auto [first, last] = parent->followers.equal_range(*key);
+      parent->followers.erase(
+          std::find_if(first, last, [&](const auto& entry) { return entry.second == &vertex; }));
+    } else {
+      parent->children.erase(std::ranges::find(parent->children, &vertex));
+    }
     if (const auto entry = parent->memo.find(vertex.memo_key);
         entry != parent->memo.end() && entry->second == &vertex) {
       parent->memo.erase(entry);
@@ -102,6 +112,9 @@ std::vector<TableStats> Topology::table_stats() const {
     stats.holders = node.holders();
     for (const Vertex* child : vertex->children) {
       stats.holders.push_back(child->node->label());
+    }
+    for (const auto& [key, follower] : vertex->followers) {
+      stats.holders.push_back(follower->node->label());
     }
   }
   return all;

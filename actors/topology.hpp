@@ -14,6 +14,8 @@ struct Vertex {
   /// In the operator's order, with null for a static parent.
   std::vector<Vertex*> parents{};
   std::vector<Vertex*> children{};
+  /// Of a partitioned table, the other children, by their `followed_key`.
+  std::unordered_multimap<std::string_view, Vertex*> followers{};
   /// Greater than that of every parent.
   std::size_t depth = 0;
   std::optional<Error> failure{};

@@ -5,6 +5,7 @@
 #include "operators/host_functions.hpp"
 #include "operators/source/sources.hpp"
 #include "runtime/scope.hpp"
+#include "storage/packed_vector.hpp"
 
 namespace tickgraph {
 namespace {
@@ -33,11 +34,44 @@ std::shared_ptr<ActorSystem> start_system(const RuntimeOptions& options,
   return std::make_shared<ActorSystem>(std::move(pool), std::move(environment), std::move(tracer));
 }
 
+/// Equal for calls that do the same. Types count: 1 and 1.0 give different columns.
+std::string memo_key(const Node& node, std::span<const HandlePtr> parents, const Params& params) {
+  std::string key = node.operation + node.arguments_json;
+  for (const HandlePtr& parent : parents) {
+    key += fmt::format("@{}", parent->node->id);
+  }
+  for (const auto& [name, value] : params) {
+    const std::string bytes = pack_vector(Chunk::of(value.type(), {&value, 1}));
+    key +=
+        fmt::format("|{}:{}:{}:{}:", name.size(), name, value.type().name(), bytes.size()) + bytes;
+  }
+  return key;
+}
+
+void check_has_rows(const Handle& table) {
+  if (table.is_stand_in()) {
+    fail(ErrorKind::InvalidArgument,
+         "a table inside a transform stands for all constituents, and takes only operations that "
+         "give a table; read, listen to or partition the transform's result instead");
+  }
+}
+
 } // namespace
+
+void Handle::inspect(std::string_view what,
+                     const std::function<void(const TableData&, std::int64_t)>& read) const {
+  check_has_rows(*this);
+  if (static_table) {
+    read(*static_table->data, 0);
+    return;
+  }
+  node->graph->inspect(what, [&](const GraphView& view) { read(*view.table(*node), view.step()); });
+}
 
 std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables) {
   const Node* first = nullptr;
   for (const HandlePtr& table : tables) {
+    check_has_rows(*table);
     const Node& node = *table->node;
     if (node.graph && first != nullptr && node.graph != first->graph) {
       fail(ErrorKind::GraphConflict,
@@ -113,6 +147,15 @@ HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
     handle->own = std::move(reference);
   }
   return handle;
+}
+
+HandlePtr Engine::derive(const NodePtr& node, std::span<const HandlePtr> parents, MakeOperator make,
+                         const Params& params) {
+  try {
+    return create(node, nullptr, parents, std::move(make), memo_key(*node, parents, params));
+  } catch (...) {
+    throw with_context(node->operation, current_error());
+  }
 }
 
 Table Engine::read(BatchSource& source) {

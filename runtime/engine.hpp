@@ -18,6 +18,8 @@ struct StaticTable {
   std::size_t purge_memo_at = 1;
 };
 
+struct Recorded;
+
 /// What the copies of one `Table` or `Listener` share.
 struct Handle {
   std::shared_ptr<Engine> engine;
@@ -27,12 +29,19 @@ struct Handle {
   std::mutex mutex;
   /// Set if the handles hold the node, and no scope does for them.
   Reference own;
+  /// Set for a stand-in inside a transform's function, which is in no graph and has no rows.
+  std::shared_ptr<const Recorded> recorded;
+
+  [[nodiscard]] bool is_stand_in() const { return recorded != nullptr; }
+  /// Calls `read` with its table and the step, between cycles.
+  void inspect(std::string_view what,
+               const std::function<void(const TableData&, std::int64_t)>& read) const;
 };
 
 using HandlePtr = std::shared_ptr<Handle>;
 
 /// The graph that the ticking ones among these tables are in, if any. Throws if they are in
-/// several.
+/// several, or if one is a stand-in.
 std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables);
 
 /// The state behind a `Runtime`, which its handles share and may keep beyond its end.
@@ -53,6 +62,9 @@ public:
   /// `graph` or that of its ticking parents; with neither it is static, and made on this thread.
   HandlePtr create(NodePtr node, std::shared_ptr<Graph> graph, std::span<const HandlePtr> parents,
                    MakeOperator make, std::string memo_key = "");
+  /// `create` for an operation on `parents`, which is memoized and named in its errors.
+  HandlePtr derive(const NodePtr& node, std::span<const HandlePtr> parents, MakeOperator make,
+                   const Params& params = {});
   /// A static table of all the rows of `source`.
   Table read(BatchSource& source);
 

@@ -1,27 +1,9 @@
 #include "base/errors.hpp"
 #include "operators/operations.hpp"
-#include "runtime/engine.hpp"
+#include "runtime/recording.hpp"
 #include "runtime/rows_data.hpp"
-#include "storage/packed_vector.hpp"
 
 namespace tickgraph {
-namespace {
-
-/// Equal for calls that do the same. Types count: 1 and 1.0 give different columns.
-std::string memo_key(const Node& node, std::span<const HandlePtr> parents, const Params& params) {
-  std::string key = node.operation + node.arguments_json;
-  for (const HandlePtr& parent : parents) {
-    key += fmt::format("@{}", parent->node->id);
-  }
-  for (const auto& [name, value] : params) {
-    const std::string bytes = pack_vector(Chunk::of(value.type(), {&value, 1}));
-    key +=
-        fmt::format("|{}:{}:{}:{}:", name.size(), name, value.type().name(), bytes.size()) + bytes;
-  }
-  return key;
-}
-
-} // namespace
 
 Argument::Argument(const Table& table) : content_(table.handle()) {}
 
@@ -69,36 +51,37 @@ std::vector<Snapshot> snapshot(const std::vector<Table>& tables) {
 }
 
 std::size_t Table::size() const {
-  if (handle_->static_table) {
-    return handle_->static_table->data->rows().size();
-  }
   std::size_t size = 0;
-  handle_->node->graph->inspect(
-      "size", [&](const GraphView& view) { size = view.table(*handle_->node)->rows().size(); });
+  handle_->inspect("size", [&](const TableData& table, auto) { size = table.rows().size(); });
   return size;
 }
 
 Table Table::apply(const Operation& operation) const {
   const OperationKind& kind = find_operation(operation.name);
+  std::optional<Arguments> arguments;
+  std::vector<HandlePtr> parents = {handle_};
   try {
-    Engine& engine = *handle_->engine;
-    const Arguments arguments(kind.parameters, operation.arguments);
-    const NodePtr node = engine.new_node(kind.name, arguments.to_json());
-    std::vector<HandlePtr> parents = arguments.tables();
-    parents.insert(parents.begin(), handle_);
-    Strings labels;
-    for (const HandlePtr& parent : parents) {
-      labels.push_back(parent->node->label());
+    if (!kind.make) {
+      fail(ErrorKind::InvalidArgument, "it gives no plain table, so it cannot be used here");
     }
-    const auto make = [&](std::span<const TablePtr> tables) {
-      return kind.make({tables, arguments, operation.params, engine.environment(),
-                        engine.random_seed(*node), labels});
-    };
-    return Table(
-        engine.create(node, nullptr, parents, make, memo_key(*node, parents, operation.params)));
+    arguments.emplace(kind.parameters, operation.arguments);
+    parents.insert(parents.end(), arguments->tables().begin(), arguments->tables().end());
+    if (std::ranges::any_of(parents, &Handle::is_stand_in)) {
+      return record(kind, operation, std::move(parents));
+    }
   } catch (...) {
     throw with_context(kind.name, current_error());
   }
+  Engine& engine = *handle_->engine;
+  const NodePtr node = engine.new_node(kind.name, arguments->to_json());
+  std::vector<std::string> labels(parents.size());
+  std::ranges::transform(parents, labels.begin(),
+                         [](const HandlePtr& parent) { return parent->node->label(); });
+  const auto make = [&](std::span<const TablePtr> tables) {
+    return kind.make({tables, *arguments, operation.params, engine.environment(),
+                      engine.random_seed(*node), labels});
+  };
+  return Table(engine.derive(node, parents, make, operation.params));
 }
 
 } // namespace tickgraph

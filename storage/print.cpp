@@ -51,12 +51,6 @@ Cell make_cell(std::string_view text, std::size_t max_width) {
   return {cut.text.append(ellipsis), cut.width + ellipsis.size()};
 }
 
-/// Text that could pass for a null goes in quotes.
-std::string text_of(const Value& value) {
-  const std::string text = value.to_string();
-  return !value.is_null() && (text.empty() || text == "null") ? '"' + text + '"' : text;
-}
-
 /// Pads the fractions of plain numbers, so that their points line up.
 void align_points(std::span<Cell> cells) {
   const auto fraction_of = [](const Cell& cell) {
@@ -74,6 +68,11 @@ void align_points(std::span<Cell> cells) {
 }
 
 } // namespace
+
+std::string cell_text(const Value& value) {
+  const std::string text = value.to_string();
+  return !value.is_null() && (text.empty() || text == "null") ? '"' + text + '"' : text;
+}
 
 std::string printable(std::string_view text) {
   std::string shown;
@@ -103,7 +102,7 @@ std::string lay_out(const Batch& head, const Batch& tail, std::size_t size,
                                {}};
     const auto add_cells = [&](const Batch& part) {
       for (const Value& value : part.columns()[index].values()) {
-        cells.push_back(make_cell(text_of(value), options.max_cell_width));
+        cells.push_back(make_cell(cell_text(value), options.max_cell_width));
       }
     };
     add_cells(head);

@@ -6,6 +6,9 @@
 
 namespace tickgraph {
 
+/// A value as a table shows it. Text that could pass for a null goes in quotes.
+std::string cell_text(const Value& value);
+
 /// Prints a table of `size` rows that begins with `head` and ends with `tail`.
 std::string lay_out(const Batch& head, const Batch& tail, std::size_t size,
                     const PrintOptions& options);

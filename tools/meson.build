@@ -7,6 +7,7 @@ query = declare_dependency(
       'query/plan.cpp',
       'query/query.cpp',
       'query/sources.cpp',
+      'query/steps.cpp',
     ),
     include_directories: all_headers,
     dependencies: query_needs,

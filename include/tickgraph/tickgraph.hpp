@@ -3,6 +3,8 @@
 // The whole API of libtickgraph. Files are read and written by <tickgraph/connectors.hpp>.
 
 #include <tickgraph/arrow.hpp>
+#include <tickgraph/hierarchical_table.hpp>
 #include <tickgraph/liveness.hpp>
+#include <tickgraph/partitioned_table.hpp>
 #include <tickgraph/print.hpp>
 #include <tickgraph/runtime.hpp>

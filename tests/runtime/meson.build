@@ -9,6 +9,7 @@ suites += {
       'liveness_test.cpp',
       'memoization_test.cpp',
       'memory_test.cpp',
+      'partition_test.cpp',
       'trace_test.cpp',
     ),
     'dependencies': [harness, json],

@@ -28,16 +28,16 @@ void require_separate_files(const std::deque<StagedFile>& outputs, const Query& 
 }
 
 /// Those asked for, or with no output asked for, those that no other table reads.
-std::vector<std::pair<std::string, Table>> tables_to_print(const RunOptions& options,
-                                                           const Query& query) {
-  std::vector<std::pair<std::string, Table>> tables;
+std::vector<std::pair<std::string, Result>> tables_to_print(const RunOptions& options,
+                                                            const Query& query) {
+  std::vector<std::pair<std::string, Result>> tables;
   tables.reserve(options.prints.size());
   for (const std::string& name : options.prints) {
-    tables.emplace_back(name, query.table(name));
+    tables.emplace_back(name, query.result(name));
   }
   for (const Query::NamedTable& named : query.tables()) {
     if (options.prints.empty() && options.writes.empty() && !named.is_read) {
-      tables.emplace_back(named.name, named.table);
+      tables.emplace_back(named.name, named.result);
     }
   }
   return tables;
@@ -66,7 +66,7 @@ std::string run_query(RunOptions options) {
   auto query = std::make_unique<Query>(options.query_file, options.query);
   require_separate_files(outputs, *query);
   for (const auto& write : options.writes) {
-    const Schema& schema = query->table(write.first).schema();
+    const Schema schema = schema_of(query->result(write.first));
     reading(write.first, options, [&] { check_writable(schema, format_of(write.second)); });
   }
   const auto printed = tables_to_print(options, *query);
@@ -79,17 +79,15 @@ std::string run_query(RunOptions options) {
                                               ? options.printed_rows
                                               : std::numeric_limits<std::size_t>::max()};
     for (const auto& table : printed) {
-      text +=
-          (text.empty() ? "" : "\n") + printable(table.first) + "\n" +
-          reading(table.first, options, [&] { return to_string(table.second.snapshot(), layout); });
+      text += (text.empty() ? "" : "\n") + printable(table.first) + "\n" +
+              reading(table.first, options, [&] { return to_string(table.second, layout); });
     }
     if (options.timing) {
       text += (text.empty() ? "" : "\n") + describe_timing(*query);
     }
     for (std::size_t index = 0; index < options.writes.size(); ++index) {
       const std::string& name = options.writes[index].first;
-      const Batch rows =
-          reading(name, options, [&] { return query->table(name).snapshot().batch(); });
+      const Batch rows = reading(name, options, [&] { return rows_of(query->result(name)); });
       write_file(rows, outputs[index], options.writing);
     }
     query->runtime().flush_trace();

@@ -1,6 +1,6 @@
 #include "tools/query/plan.hpp"
 
-#include "operators/operations.hpp"
+#include "tools/query/steps.hpp"
 
 #include <algorithm>
 #include <map>
@@ -37,13 +37,7 @@ TablePlan plan_table(const Json& table) {
     graph->refuse("only a ticking source takes a 'graph'; other tables follow theirs");
   }
   if (const Json* steps = table.find("steps")) {
-    plan.steps = steps->items();
-  }
-  for (const Json& step : plan.steps) {
-    if (step.kind != Json::Kind::Object || step.children.size() != 1) {
-      step.refuse(R"(step {} must be an object with one key, like {{"where": "X > 0"}})",
-                  &step - plan.steps.data() + 1);
-    }
+    plan.steps = calls_of(*steps);
   }
   return plan;
 }
@@ -58,9 +52,8 @@ std::vector<Read> tables_read_by(const TablePlan& plan) {
   std::vector<Read> reads;
   const auto add_reads_of = [&](const Json& call, std::size_t step) {
     call.at(plan.context(step), [&] {
-      return operation_of(call, [&](const std::string& name) {
-        reads.push_back({name, &call});
-        return Argument();
+      for_each_table_in(call, [&](const std::string& name, const Json& place) {
+        reads.push_back({name, &place});
       });
     });
   };
@@ -70,7 +63,7 @@ std::vector<Read> tables_read_by(const TablePlan& plan) {
     add_reads_of(*plan.source, 0);
   }
   for (std::size_t step = 0; step < plan.steps.size(); ++step) {
-    add_reads_of(plan.steps[step].children[0], step + 1);
+    add_reads_of(*plan.steps[step], step + 1);
   }
   return reads;
 }
@@ -79,16 +72,6 @@ std::vector<Read> tables_read_by(const TablePlan& plan) {
 
 std::string TablePlan::context(std::size_t step) const {
   return fmt::format("table '{}'", table->key) + (step > 0 ? fmt::format(", step {}", step) : "");
-}
-
-Operation operation_of(const Json& call, const std::function<Argument(const std::string&)>& table) {
-  const OperationKind& kind = find_operation(call.key);
-  const Argument given = call.argument();
-  try {
-    return {call.key, replace_table_names(kind.parameters, given, table)};
-  } catch (const Error& error) {
-    throw with_context(call.key, error);
-  }
 }
 
 std::vector<TablePlan> plan_tables(const Json& tables) {

@@ -12,15 +12,12 @@ struct TablePlan {
   const Json* source;
   /// A null pointer if they come from other tables.
   const SourceKind* kind;
-  std::span<const Json> steps;
+  /// Each is the one member of a step.
+  std::vector<const Json*> steps;
 
   /// Where an error is. Step 0 is the source.
   [[nodiscard]] std::string context(std::size_t step) const;
 };
-
-/// The operation that a member such as "where": "X > 0" stands for, with `table(name)` for each
-/// name of a table.
-Operation operation_of(const Json& call, const std::function<Argument(const std::string&)>& table);
 
 /// Checks the shape of each table, and orders them so that each follows those that it reads.
 /// Otherwise they keep the file's order. The plans point into `tables`.

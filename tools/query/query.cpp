@@ -151,36 +151,37 @@ const UpdateGraph& Query::graph_of(const Json& table) const {
                    [&] { return &find_named(graphs_, name->text(), &UpdateGraph::name, "graph"); });
 }
 
-Table Query::add_stage(const TablePlan& plan, const Json& json, std::size_t step,
-                       const std::function<Table()>& make) {
+Result Query::add_stage(const TablePlan& plan, const Json& json, std::size_t step,
+                        const std::function<Result()>& make) {
   const std::string& name = plan.table->key;
   const std::string context = plan.context(step);
   // Traces and statistics call the last stage by the table's name, and others "name.step".
   const std::string label = step == plan.steps.size() ? name : fmt::format("{}.{}", name, step);
-  stages_.push_back({json.at(context, [&] { return make().named(label); }), json.line, context});
-  return stages_.back().table;
+  Result result = json.at(context, make);
+  stages_.push_back({node_of(result).named(label), json.line, context});
+  return result;
 }
 
-const Table& Query::read_table(std::string_view name, std::string& graph) {
+const Result& Query::read_table(std::string_view name, std::string& graph) {
   NamedTable& parent = find_named(tables_, name, &NamedTable::name, "table");
   parent.is_read = true;
   graph = graph.empty() ? parent.graph : graph;
-  return parent.table;
+  return parent.result;
 }
 
 Query::NamedTable Query::start_table(const TablePlan& plan, SourceContext& sources) {
   if (plan.source->key == "from") {
     std::string graph;
-    const Table& parent = read_table(plan.source->text(), graph);
+    const Result& parent = read_table(plan.source->text(), graph);
     return {plan.table->key, parent, {"from " + plan.source->text()}, graph};
   }
   if (plan.kind == nullptr) {
     std::string graph;
-    const Table merged = add_stage(plan, *plan.source, 0, [&] {
+    const Result merged = add_stage(plan, *plan.source, 0, [&] {
       // The first table is the one that the operation is applied to.
       std::optional<Table> first;
       Operation merge = operation_of(*plan.source, [&](const std::string& name) {
-        const Table& table = read_table(name, graph);
+        const Table& table = plain_table(read_table(name, graph), name);
         first = first.value_or(table);
         return Argument(table);
       });
@@ -195,25 +196,24 @@ Query::NamedTable Query::start_table(const TablePlan& plan, SourceContext& sourc
     });
     return {plan.table->key, merged, {plan.source->key}, graph};
   }
-  const Table table = add_stage(plan, *plan.source, 0, [&] {
+  const Result table = add_stage(plan, *plan.source, 0, [&] {
     sources.graph = plan.kind->is_ticking ? std::optional(graph_of(*plan.table)) : std::nullopt;
     return plan.kind->make(*plan.source, sources);
   });
   return {plan.table->key, table, {plan.source->key}, sources.graph ? sources.graph->name() : ""};
 }
 
-void Query::add_table(const TablePlan& plan, NamedTable result, const Params& params) {
-  for (const Json& step : plan.steps) {
-    const Json& call = step.children[0];
-    result.table = add_stage(plan, call, result.recipe.size(), [&] {
-      Operation operation = operation_of(
-          call, [&](const std::string& name) { return Argument(read_table(name, result.graph)); });
-      operation.params = params;
-      return result.table.apply(operation);
+void Query::add_table(const TablePlan& plan, NamedTable table, const Params& params) {
+  const auto table_by_name = [&](const std::string& name) {
+    return Argument(plain_table(read_table(name, table.graph), name));
+  };
+  for (const Json* call : plan.steps) {
+    table.result = add_stage(plan, *call, table.recipe.size(), [&] {
+      return apply_step(table.result, *call, params, table_by_name);
     });
-    result.recipe.push_back(call.key);
+    table.recipe.push_back(call->key);
   }
-  tables_.push_back(std::move(result));
+  tables_.push_back(std::move(table));
 }
 
 void Query::run(std::optional<Instant> until) {
@@ -245,8 +245,8 @@ void Query::check_health() const {
   }
 }
 
-const Table& Query::table(std::string_view name) const {
-  return find_named(tables_, name, &NamedTable::name, "table").table;
+const Result& Query::result(std::string_view name) const {
+  return find_named(tables_, name, &NamedTable::name, "table").result;
 }
 
 Error Query::placed(std::size_t line, const Error& error) const {

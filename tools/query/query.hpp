@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tools/query/steps.hpp"
+
 #include <tickgraph/runtime.hpp>
 
 #include <filesystem>
@@ -21,7 +23,6 @@ struct QueryOptions {
   Overrides params{};
 };
 
-struct Json;
 struct SourceContext;
 struct TablePlan;
 
@@ -31,7 +32,7 @@ class Query {
 public:
   struct NamedTable {
     std::string name;
-    Table table;
+    Result result;
     /// Such as "replay" or "from trades", and then the names of its steps.
     std::vector<std::string> recipe;
     /// Empty if it is static.
@@ -53,7 +54,11 @@ public:
   /// Each comes after those that it reads.
   [[nodiscard]] const std::vector<NamedTable>& tables() const { return tables_; }
   /// Throws `ErrorKind::UnknownName`.
-  [[nodiscard]] const Table& table(std::string_view name) const;
+  [[nodiscard]] const Result& result(std::string_view name) const;
+  /// The same, and throws for a partitioned table or a hierarchy.
+  [[nodiscard]] const Table& table(std::string_view name) const {
+    return plain_table(result(name), name);
+  }
   /// The query file and those that it reads.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 
@@ -68,13 +73,13 @@ private:
   void load(const Json& root, const QueryOptions& options);
   void add_graphs(const Json* graphs);
   [[nodiscard]] const UpdateGraph& graph_of(const Json& table) const;
-  Table add_stage(const TablePlan& plan, const Json& json, std::size_t step,
-                  const std::function<Table()>& make);
+  Result add_stage(const TablePlan& plan, const Json& json, std::size_t step,
+                   const std::function<Result()>& make);
   /// Marks it as read, and gives its graph to a reader that has none.
-  const Table& read_table(std::string_view name, std::string& graph);
+  const Result& read_table(std::string_view name, std::string& graph);
   /// The table before its steps.
   NamedTable start_table(const TablePlan& plan, SourceContext& sources);
-  void add_table(const TablePlan& plan, NamedTable result, const Params& params);
+  void add_table(const TablePlan& plan, NamedTable table, const Params& params);
   [[nodiscard]] Error placed(std::size_t line, const Error& error) const;
 
   std::vector<std::filesystem::path> files_;
