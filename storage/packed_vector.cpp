@@ -29,20 +29,6 @@ void pack_entries(const Chunk& elements, std::string& packed) {
   packed += bytes;
 }
 
-Chunk unpack_entries(Type element, std::size_t size, std::string_view body) {
-  auto dictionary = std::make_shared<Dictionary>();
-  Chunk elements(element, size, dictionary);
-  const std::string_view bytes = body.substr(size * sizeof(std::uint64_t));
-  std::size_t start = 0;
-  for (std::size_t row = 0; row < size; ++row) {
-    const std::size_t end = word_at(body, row);
-    elements.mutable_cells<std::uint32_t>()[row] =
-        dictionary->append(bytes.substr(start, end - start));
-    start = end;
-  }
-  return elements;
-}
-
 } // namespace
 
 std::string pack_vector(const Chunk& elements) {
@@ -51,6 +37,7 @@ std::string pack_vector(const Chunk& elements) {
   if (size == 0) {
     return packed;
   }
+  packed.reserve((1 + words_for(size)) * sizeof(std::uint64_t) + size * elements.type().width());
   put<std::uint64_t>(packed, size);
   for (std::size_t word = 0; word < words_for(size); ++word) {
     const std::uint64_t valid =
@@ -61,34 +48,54 @@ std::string pack_vector(const Chunk& elements) {
     pack_entries(elements, packed);
     return packed;
   }
-  visit_width(elements.type(), [&]<class T>(T zero) {
-    const auto cells = elements.cells<T>();
-    for (std::size_t row = 0; row < size; ++row) {
-      put(packed, elements.is_null(row) ? zero : cells[row]);
+  visit_width(elements.type(), [&]<class T>(T) {
+    const std::size_t start = packed.size();
+    packed.append(reinterpret_cast<const char*>(elements.cells<T>().data()), size * sizeof(T));
+    for (std::size_t row = 0; elements.validity() != nullptr && row < size; ++row) {
+      if (elements.is_null(row)) {
+        std::memset(&packed[start + row * sizeof(T)], 0, sizeof(T));
+      }
     }
   });
   return packed;
 }
 
 Chunk unpack_vector(Type element, std::string_view packed) {
-  const std::size_t size = vector_size(packed);
-  if (size == 0) {
-    return Chunk::repeat(Value::null(element), 0);
-  }
-  const std::string_view body = packed.substr((1 + words_for(size)) * sizeof(std::uint64_t));
-  Chunk elements = element.is_coded() ? unpack_entries(element, size, body) : Chunk(element, size);
-  if (!element.is_coded()) {
-    visit_width(element, [&]<class T>(T) {
-      std::memcpy(elements.mutable_cells<T>().data(), body.data(), body.size());
-    });
-  }
-  for (std::size_t word = 0; word < words_for(size); ++word) {
-    if (const std::uint64_t valid = word_at(packed, 1 + word);
-        valid != low_bits(size - word * 64)) {
-      elements.mutable_validity()[word] = valid;
-    }
+  const auto dictionary = element.is_coded() ? std::make_shared<Dictionary>() : nullptr;
+  Chunk elements(element, vector_size(packed), dictionary);
+  if (elements.size() > 0) {
+    unpack_elements(packed, 0, elements.size(), elements, 0, dictionary.get());
   }
   return elements;
+}
+
+void unpack_elements(std::string_view packed, std::size_t first, std::size_t count, Chunk& to,
+                     std::size_t at, Dictionary* dictionary) {
+  const std::size_t size = vector_size(packed);
+  const std::string_view body = packed.substr((1 + words_for(size)) * sizeof(std::uint64_t));
+  if (to.type().is_coded()) {
+    const std::string_view bytes = body.substr(size * sizeof(std::uint64_t));
+    std::size_t start = first == 0 ? 0 : word_at(body, first - 1);
+    for (std::size_t index = 0; index < count; ++index) {
+      const std::size_t end = word_at(body, first + index);
+      to.mutable_cells<std::uint32_t>()[at + index] =
+          dictionary->append(bytes.substr(start, end - start));
+      start = end;
+    }
+  } else {
+    visit_width(to.type(), [&]<class T>(T) {
+      std::memcpy(&to.mutable_cells<T>()[at], &body[first * sizeof(T)], count * sizeof(T));
+    });
+  }
+  for (std::size_t done = 0; done < count;) {
+    const std::size_t bit = (first + done) % 64;
+    const std::size_t bits = std::min(64 - bit, count - done);
+    const std::uint64_t valid = word_at(packed, 1 + (first + done) / 64) >> bit & low_bits(bits);
+    for (std::uint64_t nulls = valid ^ low_bits(bits); nulls != 0; nulls &= nulls - 1) {
+      to.set_null(at + done + lowest_bit(nulls));
+    }
+    done += bits;
+  }
 }
 
 std::size_t vector_size(std::string_view packed) { return packed.empty() ? 0 : word_at(packed, 0); }

@@ -13,6 +13,10 @@ namespace tickgraph {
 
 std::string pack_vector(const Chunk& elements);
 Chunk unpack_vector(Type element, std::string_view packed);
+/// Writes `count` elements, which the vector has from `first` on, to the rows of `to` from `at` on.
+/// `dictionary` is that of `to`.
+void unpack_elements(std::string_view packed, std::size_t first, std::size_t count, Chunk& to,
+                     std::size_t at, Dictionary* dictionary);
 /// The number of elements, without unpacking them.
 std::size_t vector_size(std::string_view packed);
 

@@ -1,7 +1,6 @@
 #include "operators/aggregate/aggregate.hpp"
 
 #include "storage/cells.hpp"
-#include "storage/redirected_column.hpp"
 #include "storage/segments.hpp"
 #include "storage/sorting.hpp"
 
@@ -26,6 +25,13 @@ std::vector<std::uint32_t> differing_rows(const Chunk& a, const Chunk& b, Also a
     }
   });
   return rows;
+}
+
+template <class T, class Items>
+Array<T> take(const Items& items, std::span<const std::uint32_t> indexes) {
+  Array<T> taken(indexes.size());
+  std::ranges::transform(indexes, taken.begin(), [&](std::uint32_t index) { return items[index]; });
+  return taken;
 }
 
 } // namespace
@@ -55,7 +61,7 @@ Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent, Groupin
     for (const std::size_t column : output.picked_columns) {
       const ColumnPtr& source = parent_->columns[column];
       columns.push_back(copies ? ColumnPtr(add_stored(source->type()))
-                               : std::make_shared<RedirectedColumn>(source, results));
+                               : output.aggregator->picked_from(source, results));
     }
     for (const std::string& name : output.names) {
       fields.push_back({name, columns[fields.size()]->type()});
@@ -72,6 +78,16 @@ Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent, Groupin
   define({std::move(fields), std::move(columns), nullptr, growth, dense});
 }
 
+bool Aggregate::needs_end_cycle() const {
+  return Operator::needs_end_cycle() ||
+         std::ranges::any_of(all_aggregators_, &Aggregator::needs_end_cycle);
+}
+
+void Aggregate::end_cycle() {
+  Operator::end_cycle();
+  std::ranges::for_each(all_aggregators_, &Aggregator::end_cycle);
+}
+
 Delta Aggregate::step(const Step& step) {
   if (!step.parents[0]) {
     return {};
@@ -85,7 +101,7 @@ Delta Aggregate::step(const Step& step) {
   if (rows_leave_) {
     replaced_rows = follow_changes(in);
   } else {
-    regroup(in.added, +1, all_aggregators_, false);
+    regroup(in.added, +1, all_aggregators_, Cause::Membership);
   }
 
   Delta out{.added = RowSet::range(first_created_row_, created_.size())};
@@ -105,6 +121,7 @@ Delta Aggregate::step(const Step& step) {
           return;
         }
         Output& output = outputs_[index];
+        output.aggregator->settle();
         const bool shows_modified = in.modified_columns.has_any(output.picked_columns);
         changed[index] = write_results(
             output, old_groups, shows_modified ? replaced_rows.unite(in.modified) : replaced_rows);
@@ -170,30 +187,44 @@ void Aggregate::add_initial_groups() {
 RowSet Aggregate::follow_changes(const Delta& in) {
   const bool keys_modified = in.modified_columns.has_any(key_columns_);
   const RowSet regrouped = keys_modified ? in.modified : RowSet();
-  const RowSet revalued = keys_modified ? RowSet() : in.modified;
   std::vector<Aggregator*> readers;
   std::vector<Aggregator*> pickers;
+  std::vector<Aggregator*> either;
   bool shows_modified = false;
   for (const Output& output : outputs_) {
-    if (output.picks_rows()) {
-      pickers.push_back(output.aggregator.get());
-      shows_modified = shows_modified || in.modified_columns.has_any(output.picked_columns);
-    } else if (in.modified_columns.has_any(output.aggregator->inputs())) {
+    const bool reads = in.modified_columns.has_any(output.aggregator->inputs());
+    if (reads) {
       readers.push_back(output.aggregator.get());
     }
+    if (output.picks_rows()) {
+      pickers.push_back(output.aggregator.get());
+    }
+    if (reads || output.picks_rows()) {
+      either.push_back(output.aggregator.get());
+    }
+    shows_modified = shows_modified || reads || in.modified_columns.has_any(output.picked_columns);
   }
+  const RowSet revalued = shows_modified && !keys_modified ? in.modified : RowSet();
   const RowSet all_moved = pickers.empty() ? RowSet() : in.moved(parent_->rows()).to;
-  const MovedRows moved = in.shifts.moved_to(all_moved.minus(regrouped));
+  const RowSet moved = all_moved.minus(regrouped);
 
-  regroup(in.removed.unite(in.shifts.undo(regrouped)), -1, all_aggregators_, true);
-  regroup(moved.from, -1, pickers, false);
-  if (!readers.empty()) {
-    regroup(in.shifts.undo(revalued), -1, readers, false);
+  struct Pass {
+    RowSet rows;
+    std::span<Aggregator* const> aggregators;
+    Cause cause;
+  };
+  const Pass passes[] = {{moved.minus(revalued), pickers, Cause::Move},
+                         {revalued.minus(moved), readers, Cause::Revalue},
+                         {moved.intersect(revalued), either, Cause::MoveAndRevalue}};
+  regroup(in.removed.unite(in.shifts.undo(regrouped)), -1, all_aggregators_, Cause::Membership);
+  for (const Pass& pass : passes) {
+    if (!pass.aggregators.empty() && !pass.rows.empty()) {
+      regroup(in.shifts.undo(pass.rows), -1, pass.aggregators, pass.cause);
+    }
   }
-  regroup(in.added.unite(regrouped), +1, all_aggregators_, true);
-  regroup(moved.to, +1, pickers, false);
-  if (!readers.empty() || shows_modified) {
-    regroup(revalued, +1, readers, false);
+  regroup(in.added.unite(regrouped), +1, all_aggregators_, Cause::Membership);
+  for (const Pass& pass : passes) {
+    regroup(pass.rows, +1, pass.aggregators, pass.cause);
   }
   return pickers.empty() ? RowSet() : in.added.unite(all_moved);
 }
@@ -201,7 +232,7 @@ RowSet Aggregate::follow_changes(const Delta& in) {
 /// The groups of one wave are found while the aggregators, each on its own, take the wave before.
 /// So threads share the work, and yet each total adds its terms in row order.
 void Aggregate::regroup(const RowSet& rows, int sign, std::span<Aggregator* const> aggregators,
-                        bool counts) {
+                        Cause cause) {
   if (rows.empty()) {
     return;
   }
@@ -216,14 +247,14 @@ void Aggregate::regroup(const RowSet& rows, int sign, std::span<Aggregator* cons
                         if (task == 0) {
                           if (more) {
                             next.rows = segments[segment];
-                            find_groups(next, sign, counts);
+                            find_groups(next, sign, rows_leave_ && cause == Cause::Membership);
                           }
                           return;
                         }
                         aggregators[task - 1]->reserve(ready.id_bound);
                         const GroupId* groups = ready.groups.data();
                         for_each_run(ready.rows, [&](Keys keys) {
-                          aggregators[task - 1]->apply({keys, {groups, keys.size()}, sign});
+                          aggregators[task - 1]->apply({keys, {groups, keys.size()}, sign, cause});
                           groups += keys.size();
                         });
                       });
@@ -328,25 +359,30 @@ RowSet Aggregate::write_results(Output& output, const Groups& old_groups,
   const bool copies = output.picks_rows() && parent_->growth == Growth::Blink;
   RowSetBuilder changed;
   for_each_part(Keys::ascending(old_groups.rows), [&](Keys rows, std::size_t offset) {
-    Chunk results = aggregator.results(std::span(old_groups.ids).subspan(offset, rows.size()));
-    const auto differing = differing_rows(
-        results,
-        copies ? Chunk::repeat(Value::null(Type::Long), rows.size())
-               : output.stored[0]->read(rows, Version::Current),
-        [&](std::size_t row) {
-          return output.picks_rows() &&
-                 replaced_rows.has_any(results.cells<RowKey>()[row], results.cells<RowKey>()[row]);
-        });
-    if (differing.empty()) {
+    const auto ids = std::span(old_groups.ids).subspan(offset, rows.size());
+    std::optional<std::vector<std::uint32_t>> differing = aggregator.changed(ids);
+    Chunk results;
+    if (differing) {
+      results = aggregator.results(take<GroupId>(ids, *differing));
+    } else {
+      results = aggregator.results(ids);
+      differing = differing_rows(results,
+                                 copies ? Chunk::repeat(Value::null(Type::Long), rows.size())
+                                        : output.stored[0]->read(rows, Version::Current),
+                                 [&](std::size_t row) {
+                                   return output.picks_rows() && !results.is_null(row) &&
+                                          replaced_rows.has_any(results.cells<RowKey>()[row],
+                                                                results.cells<RowKey>()[row]);
+                                 });
+    }
+    if (differing->empty()) {
       return;
     }
     Array<RowKey> differing_keys;
-    if (differing.size() < rows.size()) {
-      differing_keys.resize(differing.size());
-      std::ranges::transform(differing, differing_keys.begin(),
-                             [&](std::uint32_t row) { return rows[row]; });
+    if (differing->size() < rows.size()) {
+      differing_keys = take<RowKey>(rows, *differing);
       rows = Keys::ascending(differing_keys);
-      results = results.take(differing);
+      results = results.size() > rows.size() ? results.take(*differing) : results;
     }
     store(output, rows, results, Cells::MaybeUsed);
     for (std::size_t row = 0; row < rows.size(); ++row) {

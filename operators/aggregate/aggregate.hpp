@@ -10,7 +10,7 @@ namespace tickgraph {
 struct AggregateOutput {
   AggregatorPtr aggregator;
   std::vector<std::string> names;
-  /// For an aggregator that picks a row, the parent's column that each name shows from it.
+  /// For an aggregator that picks rows, the parent's column that each name shows from them.
   std::vector<std::size_t> picked_columns{};
 };
 
@@ -27,6 +27,9 @@ class Aggregate final : public Operator {
 public:
   Aggregate(const EnvironmentPtr& environment, TablePtr parent, Grouping grouping,
             std::vector<AggregateOutput> outputs);
+
+  [[nodiscard]] bool needs_end_cycle() const override;
+  void end_cycle() override;
 
 private:
   struct Output : AggregateOutput {
@@ -53,7 +56,7 @@ private:
   Delta step(const Step& step) override;
   void add_initial_groups();
   RowSet follow_changes(const Delta& in);
-  void regroup(const RowSet& rows, int sign, std::span<Aggregator* const> aggregators, bool counts);
+  void regroup(const RowSet& rows, int sign, std::span<Aggregator* const> aggregators, Cause cause);
   void find_groups(Wave& wave, int sign, bool counts);
   void touch(GroupId id, RowKey parent_row);
   Groups settle_groups(RowSet& removed);

@@ -17,10 +17,23 @@ public:
   [[nodiscard]] bool empty() const { return empty_; }
   [[nodiscard]] const T& best() const { return best_; }
 
-  /// For a bag that nothing will leave, which needs no others.
-  template <class Value> void offer(const Value& value) {
-    if (std::exchange(empty_, false) || Worse()(best_, value)) {
+  /// For a bag that nothing will leave, which needs no others. Returns whether it is the new best.
+  template <class Value> bool offer(const Value& value) {
+    const bool wins = std::exchange(empty_, false) || Worse()(best_, value);
+    if (wins) {
       best_ = value;
+    }
+    return wins;
+  }
+
+  /// Adds the value for a `sign` of +1, and removes it for -1.
+  template <class Value> void change(const Value& value, int sign, bool values_leave) {
+    if (!values_leave) {
+      offer(value);
+    } else if (sign > 0) {
+      add(T(value));
+    } else {
+      remove(T(value));
     }
   }
 

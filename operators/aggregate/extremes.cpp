@@ -1,8 +1,7 @@
-#include "base/errors.hpp"
 #include "operators/aggregate/aggregator.hpp"
 #include "operators/aggregate/best_of.hpp"
-#include "operators/keys/ordered_word.hpp"
-#include "storage/cells.hpp"
+#include "operators/aggregate/ordered_values.hpp"
+#include "operators/keys/sort_keys.hpp"
 
 namespace tickgraph {
 namespace {
@@ -16,26 +15,18 @@ public:
   void reserve(std::size_t bound) override { bags_.resize(bound); }
 
 protected:
+  BestOf<T, Worse>& bag(GroupId group) { return bags_[group]; }
+
   template <class Value> void change(GroupId group, const Value& value, int sign) {
-    if (!rows_leave_) {
-      bags_[group].offer(value);
-    } else if (sign > 0) {
-      bags_[group].add(T(value));
-    } else {
-      bags_[group].remove(T(value));
-    }
+    bags_[group].change(value, sign, rows_leave_);
   }
 
-  /// Stores `cell_of(best)` for each group, or null.
-  template <class Cell, class CellOf>
-  void fill(Chunk& chunk, std::span<const GroupId> groups, CellOf cell_of) const {
-    for (std::size_t index = 0; index < groups.size(); ++index) {
+  /// For each group, null or `value_of(best)`.
+  template <class ValueOf> Chunk bests(std::span<const GroupId> groups, ValueOf value_of) const {
+    return chunk_of_ordered(type(), groups.size(), [&](std::size_t index) {
       const BestOf<T, Worse>& bag = bags_[groups[index]];
-      chunk.mutable_cells<Cell>()[index] = bag.empty() ? Cell{} : cell_of(bag.best());
-      if (bag.empty()) {
-        chunk.set_null(index);
-      }
-    }
+      return bag.empty() ? std::nullopt : std::optional(value_of(bag.best()));
+    });
   }
 
 private:
@@ -52,39 +43,30 @@ class ExtremeCell final : public WordBags {
 public:
   ExtremeCell(Extreme extreme, const TableData& parent, std::size_t column)
       : WordBags(parent.schema[column].type, {column}, parent), values_(parent.columns[column]),
-        flip_(flip_for(extreme)) {}
+        flip_(flip_for(extreme)), is_floating_(type().is_floating()) {}
 
   void apply(const GroupedRows& rows) override {
-    const Chunk values = values_->read(rows.keys, rows.version());
-    std::array<std::uint64_t, block_rows> words; // NOLINT(*-member-init)
-    visit_cell(type(), [&]<class T>(T) {
-      std::ranges::transform(values.cells<T>(), words.begin(),
-                             [this](T cell) { return flipped<T>(ordered_word(cell)); });
-    });
-    for (std::size_t row = 0; row < values.size(); ++row) {
+    const OrderedValues<std::uint64_t> values(values_->read(rows.keys, rows.version()));
+    for (std::size_t row = 0; row < rows.keys.size(); ++row) {
       if (!values.is_null(row)) {
-        change(rows.groups[row], words[row], rows.sign);
+        change(rows.groups[row], flipped(values[row]), rows.sign);
       }
     }
   }
 
   [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
-    Chunk chunk(type(), groups.size());
-    visit_cell(type(), [&]<class T>(T) {
-      fill<T>(chunk, groups,
-              [this](std::uint64_t word) { return cell_of_word<T>(flipped<T>(word)); });
-    });
-    return chunk;
+    return bests(groups, [this](std::uint64_t word) { return flipped(word); });
   }
 
 private:
   /// NaN wins both ways.
-  template <class T> [[nodiscard]] std::uint64_t flipped(std::uint64_t word) const {
-    return std::is_floating_point_v<T> && word == nan_word ? word : word ^ flip_;
+  [[nodiscard]] std::uint64_t flipped(std::uint64_t word) const {
+    return word == nan_word && is_floating_ ? word : word ^ flip_;
   }
 
   ColumnPtr values_;
   std::uint64_t flip_;
+  bool is_floating_;
 };
 
 template <class Worse> class ExtremeText final : public Bags<std::string, Worse> {
@@ -103,11 +85,7 @@ public:
   }
 
   [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
-    const auto dictionary = std::make_shared<Dictionary>();
-    Chunk chunk(this->type(), groups.size(), dictionary);
-    this->template fill<std::uint32_t>(
-        chunk, groups, [&](const std::string& text) { return dictionary->append(text); });
-    return chunk;
+    return this->bests(groups, [](const std::string& text) { return std::string_view(text); });
   }
 
 private:
@@ -121,19 +99,139 @@ public:
 
   void apply(const GroupedRows& rows) override {
     for (std::size_t row = 0; row < rows.keys.size(); ++row) {
-      change(rows.groups[row], static_cast<std::uint64_t>(rows.keys[row]) ^ flip_, rows.sign);
+      change(rows.groups[row], ordered_word(rows.keys[row]) ^ flip_, rows.sign);
     }
   }
 
   [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
-    Chunk chunk(Type::Long, groups.size());
-    fill<RowKey>(chunk, groups,
-                 [this](std::uint64_t word) { return static_cast<RowKey>(word ^ flip_); });
-    return chunk;
+    return bests(groups, [this](std::uint64_t word) { return word ^ flip_; });
   }
 
 private:
   std::uint64_t flip_;
+};
+
+/// The sort keys of rows by one column that is not coded.
+class WordKeys {
+public:
+  /// Whether there is a value, the value, and what settles a tie.
+  using Key = std::array<std::uint64_t, 3>;
+
+  WordKeys(std::span<const Chunk> columns, std::uint64_t flip) : values_(columns[0]), flip_(flip) {}
+
+  Key operator()(std::size_t row, std::uint64_t tie) const {
+    const bool valid = !values_.is_null(row);
+    return {std::uint64_t{valid} ^ flip_, valid ? values_[row] ^ flip_ : 0, tie ^ flip_};
+  }
+  static std::uint64_t flipped_tie(const Key& key) { return key[2]; }
+
+private:
+  OrderedValues<std::uint64_t> values_;
+  std::uint64_t flip_;
+};
+
+/// The same by any columns, as bytes. Unlike `SortKeys`, they need no dictionary kept alive.
+class ByteKeys {
+public:
+  using Key = std::string;
+
+  ByteKeys(std::span<const Chunk> columns, std::uint64_t flip) : columns_(columns), flip_(flip) {}
+
+  std::string_view operator()(std::size_t row, std::uint64_t tie) {
+    bytes_.clear();
+    for (const Chunk& column : columns_) {
+      put_byte(column.is_null(row) ? 0 : 1);
+      if (column.is_null(row)) {
+        continue;
+      }
+      if (!column.type().is_coded()) {
+        put_word(visit_cell(column.type(),
+                            [&]<class T>(T) { return ordered_word(column.cells<T>()[row]); }));
+        continue;
+      }
+      // Two zeros end a text, so a zero within it is followed by a one.
+      for (const char byte : column.text(row)) {
+        put_byte(static_cast<unsigned char>(byte));
+        if (byte == 0) {
+          put_byte(1);
+        }
+      }
+      put_byte(0);
+      put_byte(0);
+    }
+    put_word(tie);
+    return bytes_;
+  }
+
+  static std::uint64_t flipped_tie(std::string_view key) {
+    std::uint64_t word = 0;
+    for (const char byte : key.substr(key.size() - sizeof word)) {
+      word = word << 8 | static_cast<unsigned char>(byte);
+    }
+    return word;
+  }
+
+private:
+  void put_byte(std::uint64_t byte) { bytes_ += static_cast<char>(byte ^ flip_); }
+  void put_word(std::uint64_t word) {
+    for (int shift = 56; shift >= 0; shift -= 8) {
+      put_byte(word >> shift);
+    }
+  }
+
+  std::span<const Chunk> columns_;
+  std::uint64_t flip_;
+  std::string bytes_;
+};
+
+/// Row keys settle ties, except in a blink table, where they start over and arrival does.
+template <class RowKeys>
+class SortedPicker final : public Bags<typename RowKeys::Key, std::less<>> {
+  using Key = typename RowKeys::Key;
+
+public:
+  SortedPicker(Extreme extreme, const TableData& parent, std::vector<std::size_t> order_by)
+      : Bags<Key, std::less<>>(Type::Long, std::move(order_by), parent), columns_(parent.columns),
+        flip_(flip_for(extreme)), blinks_(parent.growth == Growth::Blink) {}
+
+  void reserve(std::size_t bound) override {
+    Bags<Key, std::less<>>::reserve(bound);
+    new_bests_.resize(blinks_ ? bound : 0);
+  }
+
+  void apply(const GroupedRows& rows) override {
+    std::vector<Chunk> values(this->inputs().size());
+    std::ranges::transform(this->inputs(), values.begin(), [&](std::size_t column) {
+      return columns_[column]->read(rows.keys, rows.version());
+    });
+    RowKeys key_of(values, flip_);
+    for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      const GroupId group = rows.groups[row];
+      if (!blinks_) {
+        this->change(group, key_of(row, ordered_word(rows.keys[row])), rows.sign);
+      } else if (this->bag(group).offer(key_of(row, arrivals_++))) {
+        new_bests_[group] = ordered_word(rows.keys[row]);
+      }
+    }
+  }
+
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
+    if (!blinks_) {
+      return this->bests(groups,
+                         [this](const Key& key) { return RowKeys::flipped_tie(key) ^ flip_; });
+    }
+    return chunk_of_ordered(Type::Long, groups.size(), [&](std::size_t index) {
+      return std::exchange(new_bests_[groups[index]], std::nullopt);
+    });
+  }
+
+private:
+  std::vector<ColumnPtr> columns_;
+  std::uint64_t flip_;
+  bool blinks_;
+  std::uint64_t arrivals_ = 0;
+  /// Of a blink table, the rows that won in this cycle.
+  Array<std::optional<std::uint64_t>> new_bests_;
 };
 
 /// Where rows arrive in table order and never leave, first and last are a matter of arrival.
@@ -182,10 +280,7 @@ private:
 
 AggregatorPtr make_extreme(Extreme extreme, const TableData& parent, std::size_t column) {
   const Field& field = parent.schema[column];
-  if (field.type.is_vector()) {
-    fail(ErrorKind::TypeMismatch, "column '{}' is {}, and vectors have no order", field.name,
-         field.type.name());
-  }
+  require_order(field);
   if (!field.type.is_coded()) {
     return std::make_unique<ExtremeCell>(extreme, parent, column);
   }
@@ -200,6 +295,15 @@ AggregatorPtr make_row_picker(Extreme extreme, const TableData& parent) {
     return std::make_unique<RowPicker>(extreme, parent);
   }
   return std::make_unique<ArrivalPicker>(extreme, parent);
+}
+
+AggregatorPtr make_sorted_picker(Extreme extreme, const TableData& parent,
+                                 std::vector<std::size_t> order_by) {
+  std::ranges::for_each(parent.schema.fields_at(order_by), require_order);
+  if (order_by.size() == 1 && !parent.schema[order_by[0]].type.is_coded()) {
+    return std::make_unique<SortedPicker<WordKeys>>(extreme, parent, std::move(order_by));
+  }
+  return std::make_unique<SortedPicker<ByteKeys>>(extreme, parent, std::move(order_by));
 }
 
 } // namespace tickgraph

@@ -1,27 +1,19 @@
 #include "base/errors.hpp"
 #include "operators/aggregate/aggregator.hpp"
 #include "operators/aggregate/totals.hpp"
-#include "storage/cells.hpp"
+#include "storage/widen.hpp"
 
 #include <algorithm>
 
 namespace tickgraph {
 namespace {
 
-/// Reading every number as a long or a double leaves two copies of each loop, not six.
 template <class Wide> Chunk read_as(const ColumnSource& column, const GroupedRows& rows) {
-  constexpr Type wide = std::is_floating_point_v<Wide> ? Type::Double : Type::Long;
-  Chunk values = column.read(rows.keys, rows.version());
-  if (values.type() == wide) {
-    return values;
-  }
-  Chunk widened(wide, values.size());
-  widened.add_nulls_of(values);
-  visit_cell(values.type(), [&]<class T>(T) {
-    std::ranges::transform(values.cells<T>(), widened.mutable_cells<Wide>().begin(),
-                           [](T cell) { return static_cast<Wide>(cell); });
-  });
-  return widened;
+  return widen<Wide>(column.read(rows.keys, rows.version()));
+}
+
+bool is_sum(Statistic statistic) {
+  return statistic == Statistic::Sum || statistic == Statistic::AbsoluteSum;
 }
 
 /// Calls `visit(row, sign)` for the rows that are not null, with a constant for the usual sign.
@@ -44,9 +36,8 @@ template <class Visit> void for_each_value(const Chunk& values, int sign, Visit 
 template <class Total> class Totalling : public Aggregator {
 public:
   Totalling(Statistic statistic, const TableData& parent, std::vector<std::size_t> inputs)
-      : Aggregator(statistic == Statistic::Sum && std::is_same_v<Total, IntegerTotal>
-                       ? Type::Long
-                       : Type::Double,
+      : Aggregator(is_sum(statistic) && std::is_same_v<Total, IntegerTotal> ? Type::Long
+                                                                            : Type::Double,
                    std::move(inputs)),
         statistic_(statistic), name_(parent.schema[this->inputs()[0]].name) {}
 
@@ -88,7 +79,7 @@ private:
       return static_cast<double>(statistic_ == Statistic::Variance ? total.variance()
                                                                    : std::sqrt(total.variance()));
     } else {
-      return total.divided_by(statistic_ == Statistic::Sum ? 1 : static_cast<double>(total.count));
+      return total.divided_by(is_sum(statistic_) ? 1 : static_cast<double>(total.count));
     }
   }
 
@@ -97,7 +88,8 @@ private:
   Array<Total> totals_;
 };
 
-template <class Total, class Wide> class OfColumn final : public Totalling<Total> {
+template <class Total, class Wide, bool absolute = false>
+class OfColumn final : public Totalling<Total> {
 public:
   OfColumn(Statistic statistic, const TableData& parent, std::size_t column)
       : Totalling<Total>(statistic, parent, {column}), values_(parent.columns[column]) {}
@@ -107,13 +99,25 @@ public:
     for_each_value(values, rows.sign,
                    [totals = this->totals().data(), groups = rows.groups.data(),
                     cells = values.cells<Wide>().data()](std::size_t row, int sign) {
-                     totals[groups[row]].add(cells[row], sign);
+                     if constexpr (absolute) {
+                       totals[groups[row]].add(magnitude(cells[row]), sign);
+                     } else {
+                       totals[groups[row]].add(cells[row], sign);
+                     }
                    });
   }
 
 private:
   ColumnPtr values_;
 };
+
+template <class Total, class Wide>
+AggregatorPtr make_total(Statistic statistic, const TableData& parent, std::size_t column) {
+  if (statistic == Statistic::AbsoluteSum) {
+    return std::make_unique<OfColumn<Total, Wide, true>>(statistic, parent, column);
+  }
+  return std::make_unique<OfColumn<Total, Wide>>(statistic, parent, column);
+}
 
 /// The sums of the products and, for an average, of the weights.
 template <class Total> class Weighted final : public Totalling<Total> {
@@ -163,14 +167,15 @@ private:
 
 class Count final : public Aggregator {
 public:
-  Count() : Aggregator(Type::Long, {}) {}
+  Count(std::vector<BoundFormula> filters, std::vector<std::size_t> inputs)
+      : Aggregator(Type::Long, std::move(inputs)), filters_(std::move(filters)) {}
 
   void reserve(std::size_t bound) override { counts_.resize(bound); }
 
   void apply(const GroupedRows& rows) override {
     std::int64_t* const counts = counts_.data();
     const int sign = rows.sign;
-    for (const GroupId group : rows.groups) {
+    for (const GroupId group : passing(rows)) {
       counts[group] += sign;
     }
   }
@@ -183,7 +188,31 @@ public:
   }
 
 private:
+  /// The groups of the rows that pass. Each filter sees only those that passed the ones before it.
+  std::span<const GroupId> passing(const GroupedRows& rows) {
+    Keys keys = rows.keys;
+    std::span<const GroupId> groups = rows.groups;
+    for (auto filter = filters_.begin(); filter != filters_.end() && !groups.empty(); ++filter) {
+      const Chunk results = filter->evaluate(keys, rows.version(), {});
+      const auto passes = results.cells<std::int8_t>();
+      passed_keys_.resize(rows.keys.size());
+      passed_groups_.resize(rows.keys.size());
+      std::size_t count = 0;
+      for_each_value(results, +1, [&](std::size_t row, int /*sign*/) {
+        passed_keys_[count] = keys[row];
+        passed_groups_[count] = groups[row];
+        count += passes[row] != 0 ? 1 : 0;
+      });
+      keys = Keys::ascending(std::span(passed_keys_).first(count));
+      groups = std::span(passed_groups_).first(count);
+    }
+    return groups;
+  }
+
+  std::vector<BoundFormula> filters_;
   Array<std::int64_t> counts_;
+  Array<RowKey> passed_keys_;
+  Array<GroupId> passed_groups_;
 };
 
 /// Whether the column is floating. Throws if it is no number at all.
@@ -199,10 +228,17 @@ bool is_floating_number(const Field& field, bool counts_trues) {
 
 } // namespace
 
-AggregatorPtr make_count() { return std::make_unique<Count>(); }
+AggregatorPtr make_count(std::vector<BoundFormula> filters) {
+  std::vector<std::size_t> inputs;
+  for (const BoundFormula& filter : filters) {
+    inputs.insert(inputs.end(), filter.formula().columns().begin(),
+                  filter.formula().columns().end());
+  }
+  return std::make_unique<Count>(std::move(filters), std::move(inputs));
+}
 
 AggregatorPtr make_statistic(Statistic statistic, const TableData& parent, std::size_t column) {
-  const bool floating = is_floating_number(parent.schema[column], statistic == Statistic::Sum);
+  const bool floating = is_floating_number(parent.schema[column], is_sum(statistic));
   if (statistic == Statistic::Variance || statistic == Statistic::Deviation) {
     if (floating) {
       return std::make_unique<OfColumn<Moments, double>>(statistic, parent, column);
@@ -210,12 +246,12 @@ AggregatorPtr make_statistic(Statistic statistic, const TableData& parent, std::
     return std::make_unique<OfColumn<Moments, std::int64_t>>(statistic, parent, column);
   }
   if (!floating) {
-    return std::make_unique<OfColumn<IntegerTotal, std::int64_t>>(statistic, parent, column);
+    return make_total<IntegerTotal, std::int64_t>(statistic, parent, column);
   }
   if (parent.growth == Growth::Any) {
-    return std::make_unique<OfColumn<ExactTotal, double>>(statistic, parent, column);
+    return make_total<ExactTotal, double>(statistic, parent, column);
   }
-  return std::make_unique<OfColumn<CompensatedTotal, double>>(statistic, parent, column);
+  return make_total<CompensatedTotal, double>(statistic, parent, column);
 }
 
 AggregatorPtr make_weighted(Statistic statistic, const TableData& parent, std::size_t column,

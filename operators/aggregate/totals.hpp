@@ -19,6 +19,9 @@ using Quad = long double;
 using Quad = __float128;
 #endif
 
+inline double magnitude(double number) { return std::abs(number); }
+inline Int128 magnitude(std::int64_t number) { return number < 0 ? -Int128{number} : number; }
+
 /// Exact, so a sum fails only if the result itself does not fit.
 class IntegerTotal {
 public:

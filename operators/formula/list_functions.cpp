@@ -1,94 +1,75 @@
-#include "operators/formula/checked.hpp"
 #include "operators/formula/conditions.hpp"
 #include "operators/formula/conversions.hpp"
-#include "operators/formula/rowwise.hpp"
 #include "operators/formula/simd.hpp"
+#include "operators/formula/vector_folds.hpp"
+#include "storage/cells.hpp"
 
-#include <cmath>
-#include <numeric>
-
-// Functions of any number of arguments, which skip those that are null.
+// Functions of any number of arguments, or of a vector's elements, which skip those that are null.
 
 namespace tickgraph::formula {
 namespace {
 
 using std::int64_t;
 
-/// `reduce` gets a row's values that are not null. With none, the row is null.
-template <class T, auto reduce> Chunk reduce_rows(const KernelInput& input) {
-  std::vector<T> present(input.operands.size());
+template <class Fold> Chunk fold_arguments(const KernelInput& input, const Fold& initial) {
   return RowWriter(input, all_bits).fill([&](std::size_t row) {
-    std::size_t count = 0;
+    Fold fold = initial;
     for (const Operand& operand : input.operands) {
-      const std::size_t at = row_in(*operand.values, row);
-      present[count] = operand.values->cells<T>()[at];
-      count += operand.values->is_null(at) ? 0 : 1;
+      if (const std::size_t at = row_in(*operand.values, row); !operand.values->is_null(at)) {
+        fold.add(operand.values->cells<typename Fold::Cell>()[at]);
+      }
     }
-    return count > 0 ? std::optional(reduce(std::span(present).first(count))) : std::nullopt;
+    return fold.result();
   });
 }
 
-WideInteger wide_sum(std::span<int64_t> numbers) {
-  return std::accumulate(numbers.begin(), numbers.end(), WideInteger{0});
+/// Whether the arguments are `count` vectors, whose elements are numbers that widen to `wide`.
+bool are_number_vectors(const Call& call, std::size_t count, Type wide) {
+  return call.arguments.size() == count &&
+         std::ranges::all_of(call.arguments, [&](const NodePtr& node) {
+           const Type element = node->type.is_vector() ? node->type.element() : Type::Null;
+           return wide == Type::Long ? element.is_integer() : element.is_number();
+         });
 }
 
-int64_t integer_sum(std::span<int64_t> numbers) {
-  return checked_integer<int64_t>(wide_sum(numbers));
-}
-
-double floating_sum(std::span<double> numbers) {
-  return static_cast<double>(std::accumulate(numbers.begin(), numbers.end(), 0.0L));
-}
-
-int64_t integer_product(std::span<int64_t> numbers) {
-  if (std::ranges::find(numbers, 0) != numbers.end()) {
-    return 0;
-  }
-  // With no zero the magnitude never shrinks, so stopping once it is too large loses nothing.
-  constexpr WideInteger largest = WideInteger{1} << 63;
-  WideInteger product = 1;
-  for (std::size_t at = 0; at < numbers.size() && product >= -largest && product <= largest; ++at) {
-    product *= numbers[at];
-  }
-  return checked_integer<int64_t>(product);
-}
-
-double floating_product(std::span<double> numbers) {
-  return std::accumulate(numbers.begin(), numbers.end(), 1.0, std::multiplies());
-}
-
-double integer_mean(std::span<int64_t> numbers) {
-  return static_cast<double>(wide_sum(numbers)) / static_cast<double>(numbers.size());
-}
-
-double floating_mean(std::span<double> numbers) {
-  return floating_sum(numbers) / static_cast<double>(numbers.size());
-}
-
-double median(std::span<double> numbers) {
-  if (std::ranges::any_of(numbers, [](double number) { return std::isnan(number); })) {
-    return std::nan("");
-  }
-  std::ranges::sort(numbers);
-  return std::midpoint(numbers[(numbers.size() - 1) / 2], numbers[numbers.size() / 2]);
-}
-
-struct Reduction {
-  Type argument;
-  Type result;
-  Chunk (*kernel)(const KernelInput&);
-};
-
-/// Takes the first of `reductions` that all arguments widen to.
-void add_reduction(FunctionRegistry& registry, std::string_view name,
-                   std::initializer_list<Reduction> reductions) {
-  for (const Reduction& reduction : reductions) {
-    registry.add_generic(name, reduction.argument.name() + ", ...", [=](Call& call) -> NodePtr {
-      const bool fits =
-          !call.arguments.empty() && widen_all(call.builder, call.arguments, reduction.argument);
-      return fits ? call.run(reduction.result, reduction.kernel) : nullptr;
+/// A call takes the first fold that its numbers widen to, so that of longs is added first.
+template <class Fold>
+void add_fold(FunctionRegistry& registry, std::string_view name, Fold initial = {}) {
+  using Cell = typename Fold::Cell;
+  constexpr Type wide = CellOf<Cell>::type;
+  constexpr Type result = CellOf<decltype(initial.result())>::type;
+  constexpr bool is_weighted = !requires(Fold fold) { fold.add(Cell{}); };
+  if constexpr (!is_weighted) {
+    registry.add_generic(name, wide.name() + ", ...", [=](Call& call) -> NodePtr {
+      const bool fits = !call.arguments.empty() && widen_all(call.builder, call.arguments, wide);
+      const auto kernel = [initial](const KernelInput& input) {
+        return fold_arguments(input, initial);
+      };
+      return fits ? call.run(result, kernel) : nullptr;
     });
   }
+  const std::string vector = Type::vector_of(wide).name();
+  registry.add_generic(name, is_weighted ? vector + ", " + vector : vector, [=](Call& call) {
+    return are_number_vectors(call, is_weighted ? 2 : 1, wide)
+               ? fold_vectors(call, result, initial, wide)
+               : nullptr;
+  });
+}
+
+bool is_one_vector(const Call& call) {
+  return call.arguments.size() == 1 && call.type(0).is_vector();
+}
+
+NodePtr bind_best_element(Call& call, bool greatest) {
+  if (!is_one_vector(call) || call.type(0).element().is_vector()) {
+    return nullptr;
+  }
+  const Type element = call.type(0).element();
+  if (element.is_coded()) {
+    return fold_vectors(call, element, Best<std::string_view, std::string>{greatest});
+  }
+  return visit_cell(element,
+                    [&]<class T>(T) { return fold_vectors(call, element, Best<T>{greatest}); });
 }
 
 Chunk extreme_of(const KernelInput& input, simd::Binary extreme) {
@@ -134,20 +115,31 @@ Chunk count_values(const KernelInput& input) {
 } // namespace
 
 void add_list_functions(FunctionRegistry& registry) {
-  add_reduction(registry, "sum",
-                {{Type::Long, Type::Long, reduce_rows<int64_t, integer_sum>},
-                 {Type::Double, Type::Double, reduce_rows<double, floating_sum>}});
-  add_reduction(registry, "product",
-                {{Type::Long, Type::Long, reduce_rows<int64_t, integer_product>},
-                 {Type::Double, Type::Double, reduce_rows<double, floating_product>}});
-  add_reduction(registry, "avg",
-                {{Type::Long, Type::Double, reduce_rows<int64_t, integer_mean>},
-                 {Type::Double, Type::Double, reduce_rows<double, floating_mean>}});
-  add_reduction(registry, "median", {{Type::Double, Type::Double, reduce_rows<double, median>}});
+  add_fold<Sum<int64_t>>(registry, "sum");
+  add_fold<Sum<double>>(registry, "sum");
+  add_fold<AbsoluteSum<int64_t>>(registry, "absSum");
+  add_fold<AbsoluteSum<double>>(registry, "absSum");
+  add_fold<IntegerProduct>(registry, "product");
+  add_fold<FloatingProduct>(registry, "product");
+  add_fold<Mean<int64_t>>(registry, "avg");
+  add_fold<Mean<double>>(registry, "avg");
+  add_fold<Median>(registry, "median");
+  add_fold<WeightedSum<int64_t>>(registry, "wsum");
+  add_fold<WeightedSum<double>>(registry, "wsum");
+  add_fold<WeightedMean>(registry, "wavg");
+  for (const bool takes_root : {false, true}) {
+    add_fold(registry, takes_root ? "std" : "var", Spread<int64_t>{takes_root});
+    add_fold(registry, takes_root ? "std" : "var", Spread<double>{takes_root});
+  }
   registry.add_generic("min", "numbers or times of one kind",
                        [](Call& call) { return bind_extreme(call, simd::Binary::Min); });
   registry.add_generic("max", "numbers or times of one kind",
                        [](Call& call) { return bind_extreme(call, simd::Binary::Max); });
+  registry.add_generic("min", "vector", [](Call& call) { return bind_best_element(call, false); });
+  registry.add_generic("max", "vector", [](Call& call) { return bind_best_element(call, true); });
+  registry.add_generic("count", "vector", [](Call& call) {
+    return is_one_vector(call) ? fold_vectors(call, Type::Long, Count()) : nullptr;
+  });
   registry.add_generic("count", "values that are not vectors", [](Call& call) -> NodePtr {
     const auto is_vector = [](const NodePtr& node) { return node->type.is_vector(); };
     return std::ranges::any_of(call.arguments, is_vector) ? nullptr

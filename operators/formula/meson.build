@@ -30,6 +30,7 @@ formula_library = static_library(
     'text.cpp',
     'time_functions.cpp',
     'vector_functions.cpp',
+    'vector_kernel.cpp',
   ),
   cpp_args: [
     # Baseline, AVX2 and AVX-512 are enough, and each target lengthens the build.

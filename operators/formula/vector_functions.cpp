@@ -1,7 +1,7 @@
 #include "base/time_fields.hpp"
 #include "operators/formula/conversions.hpp"
 #include "operators/formula/rowwise.hpp"
-#include "storage/cells.hpp"
+#include "operators/formula/vector_kernel.hpp"
 #include "storage/packed_vector.hpp"
 
 namespace tickgraph::formula {
@@ -12,78 +12,53 @@ using std::int64_t;
 /// The most nulls that `subVector` adds, so that a wrong index cannot exhaust memory.
 constexpr int64_t most_padding = 1 << 20;
 
-/// The elements of each row. A vector that repeats, as a parameter does, is unpacked once.
-class Elements {
-public:
-  explicit Elements(const Chunk& vectors) : vectors_(vectors) {}
-
-  const Chunk& operator()(std::size_t row) {
-    const std::uint32_t code = vectors_.cells<std::uint32_t>()[row_in(vectors_, row)];
-    if (code != code_) {
-      elements_ = unpack_vector(vectors_.type().element(), (*vectors_.dictionary())[code]);
-      code_ = code;
-    }
-    return elements_;
-  }
-
-private:
-  const Chunk& vectors_;
-  std::uint32_t code_ = ~std::uint32_t{0};
-  Chunk elements_;
-};
-
-Chunk sizes_of(const KernelInput& input) {
-  return each_row(
-      input, [](std::string_view packed) { return static_cast<int64_t>(vector_size(packed)); });
+Chunk sizes_of(const KernelInput& input, std::span<const Vectors> vectors) {
+  return RowWriter(input, 0).fill(
+      [&](std::size_t row) { return static_cast<int64_t>(vectors[0].size(row)); });
 }
 
-Chunk elements_at(const KernelInput& input) {
-  Elements elements(input[0]);
-  const Reader<int64_t> indexes(input, 1);
-  const auto gather = [&]<class T>(T) {
-    return RowWriter(input, 0).fill([&](std::size_t row) -> std::optional<T> {
-      const Chunk& all = elements(row);
-      const auto index = static_cast<std::size_t>(indexes(row));
-      if (index >= all.size() || all.is_null(index)) {
-        return std::nullopt;
-      }
-      if constexpr (std::is_same_v<T, std::string_view>) {
-        return all.text(index);
-      } else {
-        return all.cells<T>()[index];
-      }
-    });
-  };
-  return input.call.type.is_coded() ? gather(std::string_view())
-                                    : visit_cell(input.call.type, gather);
+/// Each row's element at `index_of(row)`. A negative index wraps around to one past any end.
+template <class IndexOf>
+Chunk pick(const KernelInput& input, const Vectors& vectors, IndexOf index_of) {
+  std::vector<Vectors::Range> ranges(input.count);
+  for (std::size_t row = 0; row < input.count; ++row) {
+    const bool is_wanted =
+        (input.count == 1 || test_bit(input.frame.needed, row)) &&
+        !input.operands.back().values->is_null(row_in(*input.operands.back().values, row));
+    ranges[row] = {row, is_wanted ? static_cast<std::size_t>(index_of(row)) : all_bits, 1};
+  }
+  return vectors.elements(ranges);
+}
+
+Chunk elements_at(const KernelInput& input, std::span<const Vectors> vectors) {
+  return pick(input, vectors[0], Reader<int64_t>(input, 1));
+}
+
+Chunk last_elements(const KernelInput& input, std::span<const Vectors> vectors) {
+  return pick(input, vectors[0], [&](std::size_t row) { return vectors[0].size(row) - 1; });
 }
 
 /// The part of the range that lies outside the vector is null.
-Chunk sub_vector(const Chunk& all, int64_t from, int64_t to) {
-  const auto size = static_cast<int64_t>(all.size());
-  const int64_t first = std::clamp<int64_t>(from, 0, size);
-  const int64_t last = std::clamp<int64_t>(to, 0, size);
-  if (to < from || WideInteger{to} - from - (last - first) > most_padding) {
+Chunk sub_vector(const Vectors& vectors, std::size_t row, int64_t from, int64_t to) {
+  const auto size = static_cast<int64_t>(vectors.size(row));
+  const int64_t inside = std::clamp<int64_t>(to, 0, size) - std::clamp<int64_t>(from, 0, size);
+  if (to < from || WideInteger{to} - from - inside > most_padding) {
     fail(ErrorKind::Evaluation, "{} to {} is not a range in or near a vector of size {}", from, to,
          size);
   }
   const int64_t before = from < 0 ? std::min<int64_t>(to, 0) - from : 0;
-  const auto nulls = [&](int64_t count) {
-    return Chunk::repeat(Value::null(all.type()), static_cast<std::size_t>(count));
-  };
-  const Chunk parts[] = {
-      nulls(before),
-      all.slice(static_cast<std::size_t>(first), static_cast<std::size_t>(last - first)),
-      nulls(to - from - before - (last - first))};
-  return Chunk::concat(all.type(), parts);
+  const Vectors::Range ranges[] = {
+      {row, all_bits, static_cast<std::size_t>(before)},
+      {row, static_cast<std::size_t>(from + before), static_cast<std::size_t>(to - from - before)}};
+  return vectors.elements(ranges);
 }
 
-Chunk sub_vectors(const KernelInput& input) {
-  Elements elements(input[0]);
+Chunk sub_vectors(const KernelInput& input, std::span<const Vectors> vectors) {
   const Reader<int64_t> from(input, 1);
   const Reader<int64_t> to(input, 2);
-  return RowWriter(input, 0).fill(
-      [&](std::size_t row) { return pack_vector(sub_vector(elements(row), from(row), to(row))); });
+  return RowWriter(input, 0).fill([&](std::size_t row) {
+    return pack_vector(sub_vector(vectors[0], row, from(row), to(row)));
+  });
 }
 
 Chunk vectors_of(const KernelInput& input) {
@@ -134,7 +109,7 @@ Chunk map_vectors(const Node& formula, const KernelInput& input) {
         operands[index] = values.slice(row_in(values, row), 1);
         continue;
       }
-      operands[index] = Elements(values)(row);
+      operands[index] = unpack_vector(values.type().element(), values.text(row_in(values, row)));
       if (size && size != operands[index].size()) {
         fail(ErrorKind::Evaluation, "the vectors have {} and {} elements", *size,
              operands[index].size());
@@ -181,14 +156,20 @@ void add_indexed(FunctionRegistry& registry, std::string_view name, std::size_t 
 } // namespace
 
 void add_vector_functions(FunctionRegistry& registry) {
-  add_indexed(registry, "len", 0, [](Call& call) { return call.run(Type::Long, sizes_of); });
+  add_indexed(registry, "len", 0,
+              [](Call& call) { return run_on_vectors(call, Type::Long, sizes_of); });
   add_indexed(registry, ".length", 0, [](Call& call) {
-    return convert(call.builder, call.run(Type::Long, sizes_of), Type::Int);
+    return convert(call.builder, run_on_vectors(call, Type::Long, sizes_of), Type::Int);
   });
   add_indexed(registry, "[]", 1,
-              [](Call& call) { return call.run(call.type(0).element(), elements_at); });
+              [](Call& call) { return run_on_vectors(call, call.type(0).element(), elements_at); });
+  add_indexed(registry, "first", 0,
+              [](Call& call) { return call.forward("[]", {call.arguments[0], call.constant(0)}); });
+  add_indexed(registry, "last", 0, [](Call& call) {
+    return run_on_vectors(call, call.type(0).element(), last_elements);
+  });
   add_indexed(registry, ".subVector", 2,
-              [](Call& call) { return call.run(call.type(0), sub_vectors); });
+              [](Call& call) { return run_on_vectors(call, call.type(0), sub_vectors); });
   registry.alias(".size", "len");
   registry.alias(".get", "[]");
   add_indexed(registry, "vec", 0, [](Call& call) { return call.arguments[0]; });

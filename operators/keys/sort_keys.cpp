@@ -72,14 +72,18 @@ KeyWords KeyWords::take(std::span<const std::uint32_t> indexes) const {
   return taken;
 }
 
+void require_order(const Field& field) {
+  if (field.type.is_vector()) {
+    fail(ErrorKind::TypeMismatch, "column '{}' is {}, and vectors have no order", field.name,
+         field.type.name());
+  }
+}
+
 SortKeys::SortKeys(TablePtr table, std::vector<SortColumn> columns)
     : table_(std::move(table)), columns_(std::move(columns)) {
   for (const SortColumn& column : columns_) {
     const Field& field = table_->schema[column.index];
-    if (field.type.is_vector()) {
-      fail(ErrorKind::TypeMismatch, "column '{}' is {}, and vectors have no order", field.name,
-           field.type.name());
-    }
+    require_order(field);
     kinds_.push_back(Kind::Number);
     if (field.type.is_coded()) {
       kinds_.push_back(column.descending ? Kind::DescendingCode : Kind::Code);

@@ -31,6 +31,9 @@ private:
   std::size_t size_ = 0;
 };
 
+/// Throws for a column that has no order.
+void require_order(const Field& field);
+
 struct SortColumn {
   std::size_t index;
   bool descending;

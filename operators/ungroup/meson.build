@@ -1,3 +1,4 @@
 operator_sources += files(
+  'ungroup.cpp',
   'ungroups.cpp',
 )

@@ -1,19 +1,33 @@
+#include "tests/harness/aggregation_steps.hpp"
+
 #include "tests/harness/folds.hpp"
-#include "tests/harness/steps.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 namespace tickgraph::harness {
 namespace {
 
 using Group = std::vector<const Row*>;
 
+constexpr std::string_view vector_prefix = "vector_";
+
+Strings order_by_of(const Agg& agg) {
+  std::vector<std::string> names;
+  std::istringstream list(agg.name.starts_with("sorted_") ? agg.weight : "");
+  for (std::string name; std::getline(list, name, ',');) {
+    names.push_back(name);
+  }
+  return names;
+}
+
 /// Aggregates from scratch, remembering only the order of the groups and the rows of a blink table.
 class NaiveAggregation {
 public:
   /// An aggregation with no `cols` takes all the columns that are not keys or its weight.
-  NaiveAggregation(std::vector<Agg> aggs, Strings by)
-      : aggs_(std::move(aggs)), by_(std::move(by)) {}
+  NaiveAggregation(std::vector<Agg> aggs, Strings by, bool preserves_empty = false)
+      : aggs_(std::move(aggs)), by_(std::move(by)), preserves_empty_(preserves_empty),
+        order_(preserves_empty && by_.empty() ? 1 : 0) {}
 
   Frame operator()(const Frame& input) {
     if (input.traits.blink) {
@@ -55,7 +69,7 @@ private:
         order_.push_back(entry->first);
       }
     }
-    std::erase_if(order_, [&](const Row& key) { return by_key[key].empty(); });
+    std::erase_if(order_, [&](const Row& key) { return by_key[key].empty() && !preserves_empty_; });
     std::vector<Group> groups;
     groups.reserve(order_.size());
     for (const Row& key : order_) {
@@ -78,25 +92,35 @@ private:
   static Field add_output(const Agg& agg, const std::string& assignment, const Schema& schema,
                           const std::vector<Group>& groups, Frame& result) {
     const auto [name, source] = sides_of(assignment);
-    const std::size_t column = agg.name == "count" ? 0 : schema.index_of(source);
+    const std::size_t column =
+        agg.name == "count" || agg.name == "count_positive" ? 0 : schema.index_of(source);
+    const std::vector<std::size_t> order_by = indexes_of(schema, order_by_of(agg));
     const std::optional<std::size_t> weight = schema.find(agg.weight);
+    const std::string rule =
+        agg.name.substr(agg.name.starts_with(vector_prefix) ? vector_prefix.size() : 0);
     const Value one = 1;
     for (std::size_t group = 0; group < groups.size(); ++group) {
       std::vector<Term> terms;
       terms.reserve(groups[group].size());
-      for (const Row* row : groups[group]) {
+      Group rows = groups[group];
+      if (!order_by.empty()) {
+        std::ranges::stable_sort(rows, RowLess(),
+                                 [&](const Row* row) { return pick(*row, order_by); });
+      }
+      for (const Row* row : rows) {
         terms.push_back({&(*row)[column], weight ? &(*row)[*weight] : &one});
       }
-      Expected expected = fold(agg.name, terms);
+      Expected expected = fold(rule, schema[column].type, terms);
       result.rows[group].push_back(std::move(expected.value));
       result.slack[group].push_back(expected.slack);
     }
     return {name,
-            result_type(agg.name, schema[column].type, weight ? schema[*weight].type : one.type())};
+            result_type(rule, schema[column].type, weight ? schema[*weight].type : one.type())};
   }
 
   std::vector<Agg> aggs_;
   Strings by_;
+  bool preserves_empty_;
   std::vector<Row> order_;
   std::vector<Row> history_;
 };
@@ -108,10 +132,17 @@ struct Methods {
 
 const Methods& unweighted(const std::string& name) {
   static const std::map<std::string, Methods> methods{
-      {"sum", {agg::sum, &Table::sum_by}},       {"avg", {agg::avg, &Table::avg_by}},
-      {"var", {agg::var, &Table::var_by}},       {"std", {agg::std, &Table::std_by}},
-      {"min", {agg::min, &Table::min_by}},       {"max", {agg::max, &Table::max_by}},
-      {"first", {agg::first, &Table::first_by}}, {"last", {agg::last, &Table::last_by}}};
+      {"sum", {agg::sum, &Table::sum_by}},
+      {"avg", {agg::avg, &Table::avg_by}},
+      {"var", {agg::var, &Table::var_by}},
+      {"std", {agg::std, &Table::std_by}},
+      {"min", {agg::min, &Table::min_by}},
+      {"max", {agg::max, &Table::max_by}},
+      {"first", {agg::first, &Table::first_by}},
+      {"last", {agg::last, &Table::last_by}},
+      {"abs_sum", {agg::abs_sum, &Table::abs_sum_by}},
+      {"group", {agg::group, &Table::group_by}},
+      {"median", {[](const Strings& cols) { return agg::median(cols); }, &Table::median_by}}};
   return methods.at(name);
 }
 
@@ -119,15 +150,106 @@ Aggregation real(const Agg& agg) {
   if (agg.name == "count") {
     return agg::count(agg.cols.at(0));
   }
+  if (agg.name == "count_positive") {
+    return agg::count_where(agg.cols.at(0), {"!isNull(" + agg.weight + ")", agg.weight + " > 0"});
+  }
+  if (agg.name.starts_with(vector_prefix)) {
+    const std::map<std::string, std::string> spellings{
+        {"abs_sum", "absSum"}, {"weighted_sum", "wsum"}, {"weighted_avg", "wavg"}};
+    const std::string name = agg.name.substr(vector_prefix.size());
+    return agg::formula(fmt::format("{}(each{}{})",
+                                    spellings.contains(name) ? spellings.at(name) : name,
+                                    agg.weight.empty() ? "" : ", ", agg.weight),
+                        "each", agg.cols);
+  }
+  if (agg.name.starts_with("sorted_")) {
+    return (agg.name == "sorted_first" ? agg::sorted_first : agg::sorted_last)(order_by_of(agg),
+                                                                               agg.cols);
+  }
+  if (agg.name.starts_with("pct")) {
+    return agg::pct(std::stod(agg.name.substr(3)) / 100, agg.cols);
+  }
+  const bool with_nulls = agg.name.ends_with("_with_nulls");
+  if (agg.name.starts_with("unique")) {
+    return agg::unique(agg.cols, with_nulls);
+  }
+  if (agg.name.find("distinct") != std::string::npos) {
+    return (agg.name.starts_with("count") ? agg::count_distinct : agg::distinct)(agg.cols,
+                                                                                 with_nulls);
+  }
   if (agg.weight.empty()) {
     return unweighted(agg.name).aggregation(agg.cols);
   }
   return (agg.name == "weighted_sum" ? agg::weighted_sum : agg::weighted_avg)(agg.weight, agg.cols);
 }
 
+/// A row for each element of the vectors in `columns`, or if there are none, in all vector columns.
+Frame expanded(const Frame& input, std::vector<std::size_t> columns) {
+  std::vector<Field> fields(input.schema.begin(), input.schema.end());
+  const bool takes_all = columns.empty();
+  for (std::size_t column = 0; takes_all && column < fields.size(); ++column) {
+    if (fields[column].type.is_vector()) {
+      columns.push_back(column);
+    }
+  }
+  for (const std::size_t column : columns) {
+    fields[column].type = fields[column].type.element();
+  }
+  Frame result{.schema = fields, .traits = {.blink = input.traits.blink}};
+  for (std::size_t row = 0; row < input.rows.size(); ++row) {
+    for (std::size_t index = 0, present = 1; present > 0; ++index) {
+      Row cells = input.rows[row];
+      present = 0;
+      for (const std::size_t column : columns) {
+        const Value& vector = input.rows[row][column];
+        const bool has_element = !vector.is_null() && index < vector.as_vector().size();
+        cells[column] = has_element ? vector.as_vector()[index] : Value();
+        present += has_element ? 1 : 0;
+      }
+      if (present > 0) {
+        result.rows.push_back(std::move(cells));
+      }
+    }
+  }
+  return result;
+}
+
+Step trimmed_groups(bool head, std::size_t count, const Strings& by) {
+  return unary(
+      call(head ? "head_by" : "tail_by", by),
+      [=](const Table& table) {
+        return (table.*(head ? &Table::head_by : &Table::tail_by))(static_cast<std::int64_t>(count),
+                                                                   by);
+      },
+      [=, group = NaiveAggregation({{"group"}}, by)](const Frame& input) mutable {
+        Frame groups = group(input);
+        for (Row& row : groups.rows) {
+          for (Value& cell : std::span(row).subspan(by.size())) {
+            const Row& all = cell.as_vector();
+            const auto kept = static_cast<std::ptrdiff_t>(std::min(count, all.size()));
+            const auto first = head ? all.begin() : all.end() - kept;
+            cell = Value::vector(cell.type().element(), {first, first + kept});
+          }
+        }
+        return expanded(groups, {});
+      });
+}
+
 } // namespace
 
-Step agg_by(const std::vector<Agg>& aggs, const Strings& by) {
+Step head_by(std::size_t count, const Strings& by) { return trimmed_groups(true, count, by); }
+
+Step tail_by(std::size_t count, const Strings& by) { return trimmed_groups(false, count, by); }
+
+Step ungroup(const Strings& cols) {
+  return unary(
+      call("ungroup", cols), [=](const Table& table) { return table.ungroup(cols, true); },
+      [=](const Frame& input) { return expanded(input, indexes_of(input.schema, cols)); });
+}
+
+Step agg_by(const std::vector<Agg>& aggs, const Strings& by) { return agg_by(aggs, by, false); }
+
+Step agg_by(const std::vector<Agg>& aggs, const Strings& by, bool preserve_empty) {
   std::vector<Aggregation> aggregations;
   Strings label;
   for (const Agg& agg : aggs) {
@@ -136,8 +258,11 @@ Step agg_by(const std::vector<Agg>& aggs, const Strings& by) {
   }
   label.push_back(call("by", by));
   return unary(
-      call("agg_by", label), [=](const Table& table) { return table.agg_by(aggregations, by); },
-      NaiveAggregation(aggs, by));
+      call("agg_by", label),
+      [=](const Table& table) {
+        return table.agg_by(aggregations, by, {.preserve_empty = preserve_empty});
+      },
+      NaiveAggregation(aggs, by, preserve_empty));
 }
 
 Step all_by(const std::string& name, const Strings& by, const std::string& weight) {

@@ -54,17 +54,22 @@ Wide number(const Value& value) {
   return value.type().is_floating() ? value.as_double() : static_cast<Wide>(value.as_long());
 }
 
+bool is_nan(const Value& value) {
+  return value.type().is_floating() && !value.is_null() && std::isnan(value.as_double());
+}
+
 Expected near(Wide value, Wide slack) {
   // The last term is for results that round to a subnormal.
   return {static_cast<double>(value),
           static_cast<double>(slack) + std::numeric_limits<double>::denorm_min()};
 }
 
-Expected sum_or_mean(const std::vector<Term>& terms, bool mean) {
+Expected sum_or_mean(const std::vector<Term>& terms, bool mean, bool absolute) {
   ExactSum sum;
   ExactSum weights;
   for (const Term& term : terms) {
-    sum.add(number(*term.value) * number(*term.weight));
+    const Wide product = number(*term.value) * number(*term.weight);
+    sum.add(absolute ? std::abs(product) : product);
     weights.add(number(*term.weight));
   }
   if (!mean) {
@@ -112,15 +117,70 @@ Expected extreme(const std::vector<Term>& terms, bool greatest) {
   const auto [least, most] = std::ranges::minmax(terms, [](const Term& left, const Term& right) {
     return std::is_lt(order(*left.value, *right.value));
   });
-  const bool has_nan = most.value->type().is_floating() && std::isnan(most.value->as_double());
-  return {greatest || has_nan ? *most.value : *least.value, 0};
+  return {greatest || is_nan(*most.value) ? *most.value : *least.value, 0};
+}
+
+Row values_of(const std::vector<Term>& terms) {
+  Row values(terms.size());
+  std::ranges::transform(terms, values.begin(), [](const Term& term) { return *term.value; });
+  return values;
+}
+
+Row sorted_values(const std::vector<Term>& terms) {
+  Row values = values_of(terms);
+  std::ranges::sort(
+      values, [](const Value& left, const Value& right) { return std::is_lt(order(left, right)); });
+  return values;
+}
+
+bool has_mean_of_two(Type type) {
+  return type == Type::Int || type == Type::Long || type.is_floating();
+}
+
+Expected percentile(const std::vector<Term>& terms, double share, bool averages) {
+  const Row values = sorted_values(terms);
+  if (is_nan(values.back())) {
+    return {values.back()};
+  }
+  if (!averages) {
+    return {values[static_cast<std::size_t>(
+                std::lround(static_cast<double>(values.size() - 1) * share))],
+            0};
+  }
+  const auto mean = static_cast<double>(
+      (number(values[(values.size() - 1) / 2]) + number(values[values.size() / 2])) / 2);
+  return {values[0].type() == Type::Float ? Value(static_cast<float>(mean)) : Value(mean), 0};
+}
+
+Expected of_distinct(const std::string& aggregation, Type type, const std::vector<Term>& group) {
+  Row values = sorted_values(group);
+  const auto repeats = std::ranges::unique(
+      values, [](const Value& left, const Value& right) { return std::is_eq(order(left, right)); });
+  values.erase(repeats.begin(), repeats.end());
+  if (!aggregation.ends_with("_with_nulls")) {
+    std::erase_if(values, [](const Value& value) { return value.is_null() || is_nan(value); });
+  }
+  if (values.empty()) {
+    return {};
+  }
+  if (aggregation.starts_with("unique")) {
+    return {values.size() == 1 ? values[0] : Value(), 0};
+  }
+  return {aggregation.starts_with("count") ? Value(std::ssize(values))
+                                           : Value::vector(type, values)};
 }
 
 } // namespace
 
 Type result_type(const std::string& aggregation, Type value, Type weight) {
-  if (aggregation == "count") {
+  if (aggregation.starts_with("count")) {
     return Type::Long;
+  }
+  if (aggregation == "group" || aggregation.starts_with("distinct")) {
+    return Type::vector_of(value);
+  }
+  if (aggregation == "median" && has_mean_of_two(value)) {
+    return value == Type::Float ? value : Type::Double;
   }
   if (aggregation.ends_with("sum")) {
     return value.is_floating() || weight.is_floating() ? Type::Double : Type::Long;
@@ -130,12 +190,23 @@ Type result_type(const std::string& aggregation, Type value, Type weight) {
   return computes ? Type::Double : value;
 }
 
-Expected fold(const std::string& aggregation, const std::vector<Term>& group) {
+Expected fold(const std::string& aggregation, Type type, const std::vector<Term>& group) {
   if (aggregation == "count") {
     return {static_cast<std::int64_t>(group.size())};
   }
-  if (aggregation == "first" || aggregation == "last") {
-    return {*(aggregation == "first" ? group.front() : group.back()).value};
+  if (aggregation == "count_positive") {
+    return {std::ranges::count_if(group, [](const Term& term) {
+      return !term.weight->is_null() && number(*term.weight) > 0;
+    })};
+  }
+  if (aggregation == "group") {
+    return {Value::vector(type, values_of(group))};
+  }
+  if (aggregation.starts_with("unique") || aggregation.find("distinct") != std::string::npos) {
+    return of_distinct(aggregation, type, group);
+  }
+  if (!group.empty() && (aggregation.ends_with("first") || aggregation.ends_with("last"))) {
+    return {*(aggregation.ends_with("first") ? group.front() : group.back()).value};
   }
   std::vector<Term> terms = group;
   std::erase_if(terms,
@@ -146,10 +217,16 @@ Expected fold(const std::string& aggregation, const std::vector<Term>& group) {
   if (aggregation == "min" || aggregation == "max") {
     return extreme(terms, aggregation == "max");
   }
+  if (aggregation == "median") {
+    return percentile(terms, 0.5, has_mean_of_two(type));
+  }
+  if (aggregation.starts_with("pct")) {
+    return percentile(terms, std::stod(aggregation.substr(3)) / 100, false);
+  }
   if (aggregation == "var" || aggregation == "std") {
     return spread(terms, aggregation == "std");
   }
-  return sum_or_mean(terms, aggregation.ends_with("avg"));
+  return sum_or_mean(terms, aggregation.ends_with("avg"), aggregation == "abs_sum");
 }
 
 } // namespace tickgraph::harness

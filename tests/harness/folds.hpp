@@ -17,7 +17,7 @@ struct Term {
 
 Type result_type(const std::string& aggregation, Type value, Type weight);
 
-/// Aggregates a group, which is in row order and not empty, from scratch.
-Expected fold(const std::string& aggregation, const std::vector<Term>& group);
+/// Aggregates a group of values of `type` in row order, from scratch.
+Expected fold(const std::string& aggregation, Type type, const std::vector<Term>& group);
 
 } // namespace tickgraph::harness

@@ -80,9 +80,66 @@ TEST_CASE_FIXTURE(Doubles, "the deviation of constants is zero, and of tiny valu
 
 TEST_CASE_FIXTURE(Longs, "equal extremes may leave in one cycle") {
   const Table least = column.min_by();
+  const Table median = column.median_by();
   set({4, 4, 6, 9});
+  CHECK(text_of(median) == "5.0");
   remove_first(3);
   CHECK(text_of(least) == "9");
+  CHECK(text_of(median) == "9.0");
+}
+
+TEST_CASE_FIXTURE(Longs, "a percentile is averaged only where it parts the values in halves") {
+  const Table result = column.agg_by({agg::pct(0.5, "A = X"), agg::pct(0.4, "B = X", true),
+                                      agg::pct(0.9, "C = X", true), agg::median("D = X", false)});
+  set({10, 20, 30, 40});
+  CHECK(text_of(result) == "30 25.0 30.0 30");
+}
+
+TEST_CASE_FIXTURE(Longs, "unique gives its sentinel for several values") {
+  const Table result =
+      column.agg_by({agg::unique("A = X", false, -1), agg::unique("B = X", true, -1)});
+  set({7, nullptr});
+  CHECK(text_of(result) == "7 -1");
+  set({7, 8});
+  CHECK(text_of(result) == "-1 -1");
+  set({nullptr, nullptr});
+  CHECK(text_of(result) == "null null");
+}
+
+TEST_CASE_FIXTURE(Longs, "a filtered count holds under upserts, and a filter guards the next") {
+  const Table count = column.agg_by({agg::count_where("N", {"X != 0", "7 % X == 1"})});
+  for (int round = 0; round < 3; ++round) {
+    set({0, 2});
+    CHECK(text_of(count) == "1");
+  }
+}
+
+TEST_CASE_FIXTURE(ManualGraph, "agg_all_by takes any aggregation of columns") {
+  const Table table = runtime.empty_table(4).view({"G = i % 2", "A = 10 - i", "B = i"});
+  CHECK(text_of(table.agg_all_by(agg::pct(1), "G")) == "0 10 2, 1 9 3");
+  CHECK(text_of(table.agg_all_by(agg::sorted_first("A"), "G")) == "0 8 2, 1 7 3");
+  CHECK(text_of(table.agg_all_by(agg::weighted_sum("B"), "G")) == "0 16, 1 30");
+  CHECK(text_of(table.agg_all_by(agg::formula("max(v) + G * n", "v"), "G", {{"n", 100}})) ==
+        "0 10 2, 1 109 103");
+}
+
+TEST_CASE_FIXTURE(Longs, "a mistaken aggregation is refused with its cause") {
+  const auto refuses = [&](const Aggregation& aggregation, ErrorKind kind, const char* words) {
+    check_error(kind, words,
+                [&] { std::ignore = column.update("V = vec(X)").agg_by({aggregation}); });
+  };
+  refuses(agg::pct(50, "X"), ErrorKind::InvalidArgument, "from 0 to 1");
+  refuses(agg::sum(), ErrorKind::InvalidArgument, "agg_all_by");
+  refuses(agg::median("V"), ErrorKind::TypeMismatch, "'V' is long[], and vectors have no order");
+  refuses(agg::sorted_last("V", "X"), ErrorKind::TypeMismatch, "no order");
+  refuses(agg::sorted_last({}, "X"), ErrorKind::InvalidArgument, "order_by");
+  refuses(agg::unique("X", false, "many"), ErrorKind::TypeMismatch, "sentinel for column 'X'");
+  refuses(agg::count_where("N", "random() > 0.5"), ErrorKind::InvalidArgument, "every read");
+  refuses(agg::formula("P = ii"), ErrorKind::InvalidArgument, "i, ii or k");
+  for (const Aggregation& own : {agg::count("N"), agg::sum("X"), agg::formula("S = sum(X)")}) {
+    check_error(ErrorKind::InvalidArgument, "its own columns",
+                [&] { std::ignore = column.agg_all_by(own); });
+  }
 }
 
 TEST_CASE_FIXTURE(Longs, "an integer sum fails only if the result does not fit") {

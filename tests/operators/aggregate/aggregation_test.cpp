@@ -1,4 +1,4 @@
-#include "tests/harness/steps.hpp"
+#include "tests/harness/aggregation_steps.hpp"
 #include "tests/harness/values.hpp"
 
 #include <doctest/doctest.h>
@@ -10,7 +10,8 @@ namespace {
 Agg over(const std::string& name, const Strings& columns, const std::string& weight = {}) {
   Agg agg{name, {}, weight};
   for (const std::string& column : columns) {
-    agg.cols.push_back(fmt::format("{0}{1}_{2} = {2}", name, weight, column));
+    agg.cols.push_back(
+        fmt::format("{0}{1}_{2} = {2}", name, weight.substr(weight.rfind(',') + 1), column));
   }
   return agg;
 }
@@ -26,7 +27,12 @@ std::vector<Agg> one_of_each() {
           over("first", "Qty"),
           over("last", "Price"),
           over("weighted_sum", "Price", "Qty"),
-          over("weighted_avg", "Price", "Qty")};
+          over("weighted_avg", "Price", "Qty"),
+          {"count_positive", "Positive", "Qty"},
+          over("abs_sum", "Price"),
+          over("median", "Qty"),
+          over("count_distinct", "Qty"),
+          over("sorted_last", "Price", "Qty")};
 }
 
 /// Checks the aggregations with no key and with one.
@@ -70,7 +76,7 @@ TEST_CASE("wide keys, and keys that are also aggregated") {
 
 TEST_CASE("sums of each type") {
   const Strings columns{"BoolCol", "ByteCol", "ShortCol", "IntCol", "CharCol", "FloatCol", "Qty"};
-  check_over(columns, {over("sum", columns)});
+  check_over(columns, {over("sum", columns), over("abs_sum", columns)});
 }
 
 TEST_CASE("means and spreads of each type") {
@@ -99,12 +105,49 @@ TEST_CASE("first and last of each type") {
   check_over(columns, {over("first", columns), over("last", columns)});
 }
 
+TEST_CASE("percentiles of each type") {
+  const Strings columns = scalar_columns();
+  check_over(columns, {over("median", columns), over("pct30", columns)});
+  const Strings few{"Qty", "Name"};
+  check_over(few, {over("pct0", few), over("pct50", few), over("pct100", few)});
+}
+
+TEST_CASE("distinct values of each type") {
+  const Strings columns = scalar_columns();
+  check_over(columns, {over("distinct", columns), over("count_distinct_with_nulls", columns)});
+  const Strings few{"Sym", "FloatCol", "BoolCol", "LongCol"};
+  const Query table = input({"Id", "Sym", "FloatCol", "BoolCol", "LongCol"});
+  check({table | agg_by({over("unique", few), over("unique_with_nulls", few),
+                         over("count_distinct", few), over("distinct_with_nulls", few)},
+                        "Id")});
+}
+
+TEST_CASE("sorted first and last, by one column and by several") {
+  std::vector<Agg> aggs;
+  for (const char* order_by :
+       {"LongCol", "FloatCol", "BytesCol", "BoolCol", "Sym,StringCol", "BoolCol,Sym,Qty"}) {
+    aggs.push_back(over("sorted_first", "Random", order_by));
+    aggs.push_back(over("sorted_last", "Random", order_by));
+  }
+  check_over({"Random", "LongCol", "FloatCol", "BytesCol", "BoolCol", "Sym", "StringCol", "Qty"},
+             aggs);
+}
+
+TEST_CASE("every aggregation of groups that stay when they are empty") {
+  std::vector<Agg> aggs = one_of_each();
+  aggs.push_back(over("distinct", "Qty"));
+  aggs.push_back(over("unique", "Qty"));
+  const Query table = input({"Sym", "Qty", "Price"});
+  check({table | agg_by(aggs, {}, true), table | agg_by(aggs, "Sym", true)}, {.rows = 30});
+}
+
 TEST_CASE("the shorthands take every column that is not a key") {
   const Query table = input({"Qty", "Bucket", "Price", "Weight"});
   for (const Strings& by : {Strings(), Strings("Bucket")}) {
     std::vector<Query> queries{table | all_by("weighted_sum", by, "Qty"),
                                table | all_by("weighted_avg", by, "Weight")};
-    for (const char* name : {"sum", "avg", "var", "std", "min", "max", "first", "last"}) {
+    for (const char* name :
+         {"sum", "avg", "var", "std", "min", "max", "first", "last", "abs_sum", "median"}) {
       queries.push_back(table | all_by(name, by));
     }
     check(queries, {.rows = 40});

@@ -1,0 +1,252 @@
+#include "base/errors.hpp"
+#include "operators/aggregate/aggregator.hpp"
+#include "operators/aggregate/best_of.hpp"
+#include "operators/aggregate/ordered_values.hpp"
+#include "operators/keys/keyed_rows.hpp"
+#include "operators/keys/sort_keys.hpp"
+#include "storage/packed_vector.hpp"
+
+namespace tickgraph {
+namespace {
+
+/// Counts each value of each group, all in one hash table.
+template <class T> class Occurrences {
+public:
+  Occurrences(const TableData& parent, std::size_t column, bool with_nulls)
+      : values_(parent.columns[column]),
+        pairs_(std::array{Field{"group", Type::Int}, parent.schema[column]}),
+        with_nulls_(with_nulls), rows_leave_(parent.growth == Growth::Any) {}
+
+  /// Calls `visit(values, row)` for each row that brings its group a value, or takes its last.
+  template <class Visit> void apply(const GroupedRows& rows, Visit visit) {
+    const std::size_t size = rows.keys.size();
+    std::array chunks{Chunk(Type::Int, size), values_->read(rows.keys, rows.version())};
+    std::ranges::copy(rows.groups, chunks[0].template mutable_cells<GroupId>().begin());
+    std::array<KeyTable::Id, block_rows> ids; // NOLINT(*-member-init)
+    pairs_.find_or_add(chunks, size, ids.data());
+    counts_.resize(pairs_.id_bound());
+    const OrderedValues<T> values(chunks[1]);
+    for (std::size_t row = 0; row < size; ++row) {
+      if (!with_nulls_ && (values.is_null(row) || values.is_nan(row))) {
+        continue;
+      }
+      std::uint64_t& count = counts_[ids[row]];
+      if (rows.sign > 0 && count++ == 0) {
+        pairs_.add_row(ids[row]);
+        visit(values, row);
+      } else if (rows.sign < 0 && --count == 0) {
+        pairs_.remove_row(ids[row]);
+        visit(values, row);
+      }
+    }
+  }
+
+  void settle() {
+    if (rows_leave_) {
+      pairs_.forget_dead_keys();
+    }
+  }
+
+private:
+  ColumnPtr values_;
+  KeyedRows pairs_;
+  Array<std::uint64_t> counts_;
+  bool with_nulls_;
+  bool rows_leave_;
+};
+
+template <class T> class DistinctCount final : public Aggregator {
+public:
+  DistinctCount(const TableData& parent, std::size_t column, bool with_nulls)
+      : Aggregator(Type::Long, {column}), occurrences_(parent, column, with_nulls) {}
+
+  void reserve(std::size_t bound) override { counts_.resize(bound); }
+
+  void apply(const GroupedRows& rows) override {
+    occurrences_.apply(rows, [&](const OrderedValues<T>&, std::size_t row) {
+      counts_[rows.groups[row]] += rows.sign;
+    });
+  }
+
+  void settle() override { occurrences_.settle(); }
+
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
+    return chunk_of_ordered(Type::Long, groups.size(), [&](std::size_t index) {
+      const std::int64_t count = counts_[groups[index]];
+      return count > 0 ? std::optional(ordered_word(count)) : std::nullopt;
+    });
+  }
+
+private:
+  Occurrences<T> occurrences_;
+  Array<std::int64_t> counts_;
+};
+
+/// A group's vector is made again only when a value comes or goes.
+template <class T> class Distinct final : public Aggregator {
+public:
+  Distinct(const TableData& parent, std::size_t column, bool with_nulls)
+      : Aggregator(Type::vector_of(parent.schema[column].type), {column}),
+        occurrences_(parent, column, with_nulls) {}
+
+  void reserve(std::size_t bound) override { groups_.resize(bound); }
+
+  void apply(const GroupedRows& rows) override {
+    occurrences_.apply(rows, [&](const OrderedValues<T>& values, std::size_t row) {
+      Group& group = groups_[rows.groups[row]];
+      if (group.change == 0) {
+        changes_.push_back({rows.groups[row], group.has_null});
+        group.change = static_cast<std::uint32_t>(changes_.size());
+      }
+      Change& change = changes_[group.change - 1];
+      if (values.is_null(row)) {
+        group.has_null = rows.sign > 0;
+      } else {
+        (rows.sign > 0 ? change.came : change.went).emplace_back(values[row]);
+      }
+    });
+  }
+
+  void settle() override {
+    occurrences_.settle();
+    for (Change& change : std::exchange(changes_, {})) {
+      Group& group = groups_[change.group];
+      std::ranges::sort(change.came);
+      std::ranges::sort(change.went);
+      group.change = 0;
+      group.is_stale = change.came != change.went || change.had_null != group.has_null;
+      if (change.came != change.went) {
+        Array<T> values;
+        values.reserve(group.values.size() - change.went.size() + change.came.size());
+        std::set_difference(std::move_iterator(group.values.begin()),
+                            std::move_iterator(group.values.end()), change.went.begin(),
+                            change.went.end(), std::back_inserter(values));
+        const auto came = values.insert(values.end(), change.came.begin(), change.came.end());
+        std::inplace_merge(values.begin(), came, values.end());
+        group.values = std::move(values);
+      }
+    }
+  }
+
+  [[nodiscard]] std::optional<std::vector<std::uint32_t>>
+  changed(std::span<const GroupId> groups) const override {
+    return indexes_where(groups, [this](GroupId group) { return groups_[group].is_stale; });
+  }
+
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
+    std::string packed;
+    return chunk_of_ordered(type(), groups.size(), [&](std::size_t index) {
+      Group& group = groups_[groups[index]];
+      group.is_stale = false;
+      const std::size_t nulls = group.has_null ? 1 : 0;
+      packed = pack_vector(
+          chunk_of_ordered(type().element(), nulls + group.values.size(), [&](std::size_t at) {
+            return at < nulls ? std::nullopt
+                              : std::optional<OrderedView<T>>(group.values[at - nulls]);
+          }));
+      return packed.empty() ? std::nullopt : std::optional<std::string_view>(packed);
+    });
+  }
+
+private:
+  struct Group {
+    /// Ascending.
+    Array<T> values;
+    /// Its index in `changes_` plus one, or 0.
+    std::uint32_t change = 0;
+    bool has_null = false;
+    bool is_stale = false;
+  };
+
+  struct Change {
+    GroupId group;
+    bool had_null;
+    Array<T> came{};
+    Array<T> went{};
+  };
+
+  Occurrences<T> occurrences_;
+  Array<Group> groups_;
+  Array<Change> changes_;
+};
+
+/// A group has one value if its least is its greatest, which needs no more state unless rows leave.
+template <class T> class UniqueValue final : public Aggregator {
+public:
+  UniqueValue(const TableData& parent, std::size_t column, bool with_nulls, const Value& sentinel)
+      : Aggregator(parent.schema[column].type, {column}), values_(parent.columns[column]),
+        with_nulls_(with_nulls), rows_leave_(parent.growth == Growth::Any) {
+    if (!sentinel.is_null()) {
+      sentinel_ = OrderedValues<T>(Chunk::repeat(sentinel, 1))[0];
+    }
+  }
+
+  void reserve(std::size_t bound) override { groups_.resize(bound); }
+
+  void apply(const GroupedRows& rows) override {
+    const OrderedValues<T> values(values_->read(rows.keys, rows.version()));
+    for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      Group& group = groups_[rows.groups[row]];
+      if (values.is_null(row)) {
+        group.nulls += with_nulls_ ? rows.sign : 0;
+      } else if (with_nulls_ || !values.is_nan(row)) {
+        group.least.change(values[row], rows.sign, rows_leave_);
+        group.greatest.change(values[row], rows.sign, rows_leave_);
+      }
+    }
+  }
+
+  [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
+    return chunk_of_ordered(type(), groups.size(),
+                            [&](std::size_t index) -> std::optional<OrderedView<T>> {
+                              const Group& group = groups_[groups[index]];
+                              if (group.least.empty()) {
+                                return std::nullopt;
+                              }
+                              if (group.nulls > 0 || group.least.best() != group.greatest.best()) {
+                                return sentinel_;
+                              }
+                              return group.least.best();
+                            });
+  }
+
+private:
+  struct Group {
+    BestOf<T, std::greater<>> least;
+    BestOf<T, std::less<>> greatest;
+    std::int64_t nulls = 0;
+  };
+
+  ColumnPtr values_;
+  bool with_nulls_;
+  bool rows_leave_;
+  std::optional<T> sentinel_;
+  Array<Group> groups_;
+};
+
+} // namespace
+
+AggregatorPtr make_distinct_count(const TableData& parent, std::size_t column, bool with_nulls) {
+  return make_ordered<Aggregator, DistinctCount>(parent.schema[column].type, parent, column,
+                                                 with_nulls);
+}
+
+AggregatorPtr make_distinct(const TableData& parent, std::size_t column, bool with_nulls) {
+  require_order(parent.schema[column]);
+  return make_ordered<Aggregator, Distinct>(parent.schema[column].type, parent, column, with_nulls);
+}
+
+AggregatorPtr make_unique_value(const TableData& parent, std::size_t column, bool with_nulls,
+                                const Value& sentinel) {
+  const Field& field = parent.schema[column];
+  require_order(field);
+  Value converted;
+  try {
+    converted = sentinel.to(field.type);
+  } catch (const Error& error) {
+    throw with_context(fmt::format("non_unique_sentinel for column '{}'", field.name), error);
+  }
+  return make_ordered<Aggregator, UniqueValue>(field.type, parent, column, with_nulls, converted);
+}
+
+} // namespace tickgraph
