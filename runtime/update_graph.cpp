@@ -3,6 +3,8 @@
 #include "operators/source/sources.hpp"
 #include "runtime/engine.hpp"
 
+#include <algorithm>
+
 namespace tickgraph {
 namespace {
 
@@ -64,26 +66,39 @@ Table UpdateGraph::time_table(Duration period, std::optional<Instant> start_time
 }
 
 Table UpdateGraph::replay(std::unique_ptr<BatchSource> source, const ReplayOptions& options) const {
-  if (!source) {
+  std::vector<std::unique_ptr<BatchSource>> sources;
+  sources.push_back(std::move(source));
+  return replay(std::move(sources), options);
+}
+
+Table UpdateGraph::replay(std::vector<std::unique_ptr<BatchSource>> sources,
+                          const ReplayOptions& options) const {
+  if (sources.empty() || std::count(sources.begin(), sources.end(), nullptr) > 0) {
     fail(ErrorKind::InvalidArgument, "replay needs a source");
   }
-  const std::string file = source->name();
-  std::size_t time_column = 0;
-  try {
-    time_column = source->schema().index_of(options.time);
-    source = with_instants(std::move(source), time_column, options.unit);
-  } catch (const Error& error) {
-    throw with_context(file, error);
+  std::string files;
+  for (auto& source : sources) {
+    const std::string file = source->name();
+    files += (files.empty() ? "" : ",") + json_string(file);
+    try {
+      const std::size_t time_column = source->schema().index_of(options.time);
+      source = with_instants(std::move(source), time_column, options.unit);
+    } catch (const Error& error) {
+      throw with_context(file, error);
+    }
+    if (options.sort) {
+      source = std::make_unique<TableSource>(file, engine_->read(*source).sort(options.time));
+    }
   }
-  if (options.sort) {
-    source = std::make_unique<TableSource>(file, engine_->read(*source).sort(options.time));
-  }
+  files = sources.size() > 1 ? "[" + files + "]" : files;
+  std::unique_ptr<BatchSource> source = in_time_order(std::move(sources), options.time);
+  const std::size_t time_column = source->schema().index_of(options.time);
   // Reading the first rows here keeps the file from holding up the graph.
   OperatorPtr replay =
       make_replay(engine_->environment(), std::move(source), time_column, options.blink);
   const NodePtr node = engine_->new_node(
-      "replay", fmt::format(R"({{"file":{},"time":{},"unit":{},"blink":{},"sort":{}}})",
-                            json_string(file), json_string(options.time),
+      "replay", fmt::format(R"({{"file":{},"time":{},"unit":{},"blink":{},"sort":{}}})", files,
+                            json_string(options.time),
                             options.unit.empty() ? "null" : json_string(options.unit),
                             options.blink, options.sort));
   return Table(engine_->create(node, graph_, {}, [&](auto) { return std::move(replay); }));

@@ -63,6 +63,9 @@ public:
   /// Shows each row of `source` in the first cycle at or after its time, reading as it goes.
   [[nodiscard]] Table replay(std::unique_ptr<BatchSource> source,
                              const ReplayOptions& options) const;
+  /// The same for sources with the same columns, interleaved by time. Ties go to the earlier one.
+  [[nodiscard]] Table replay(std::vector<std::unique_ptr<BatchSource>> sources,
+                             const ReplayOptions& options) const;
 
   /// Runs the next cycle of a manual or simulated graph, on the calling thread where it can.
   void step() const;

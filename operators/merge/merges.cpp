@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "operators/join/join_columns.hpp"
+#include "operators/merge/same_columns.hpp"
 #include "operators/sort/sort.hpp"
 
 namespace tickgraph {
@@ -20,35 +21,16 @@ std::vector<MergeInput> inputs_of(const Request& request) {
   std::vector<MergeInput> inputs;
   inputs.reserve(request.parents.size());
   for (const TablePtr& parent : request.parents) {
-    const auto aligned = std::make_shared<TableData>(*parent);
-    MergeInput& input =
-        inputs.emplace_back(MergeInput{aligned, {}, label_of(request, inputs.size())});
-    const auto refuse_extra = [](const Field& field, const MergeInput& with,
-                                 const MergeInput& without) {
-      fail(ErrorKind::InvalidArgument,
-           "{} has the column '{}' but {} does not; give them the same columns with view",
-           with.label, field.name, without.label);
-    };
-    for (const Field& field : parent->schema) {
-      if (!schema.find(field.name)) {
-        refuse_extra(field, input, inputs[0]);
-      }
-    }
-    aligned->schema = schema;
-    aligned->columns.clear();
-    for (const Field& field : schema) {
-      if (!parent->schema.find(field.name)) {
-        refuse_extra(field, inputs[0], input);
-      }
-      const std::size_t own = parent->schema.index_of(field.name);
-      if (parent->schema[own].type != field.type) {
-        fail(ErrorKind::TypeMismatch,
-             "column '{}' is {} in {} but {} in {}; convert one with update_view", field.name,
-             field.type.name(), inputs[0].label, parent->schema[own].type.name(), input.label);
-      }
-      input.own_columns.push_back(own);
-      aligned->columns.push_back(parent->columns[own]);
-    }
+    std::string label = label_of(request, inputs.size());
+    std::vector<std::size_t> own_columns =
+        same_columns({schema, label_of(request, 0)}, {parent->schema, label},
+                     "give the tables the same columns and types with view");
+    TableData aligned = *parent;
+    aligned.schema = schema;
+    std::ranges::transform(own_columns, aligned.columns.begin(),
+                           [&](std::size_t own) { return parent->columns[own]; });
+    inputs.push_back({std::make_shared<TableData>(std::move(aligned)), std::move(own_columns),
+                      std::move(label)});
   }
   return inputs;
 }

@@ -4,6 +4,7 @@ operator_sources += files(
   'keyed_source.cpp',
   'lazy_source.cpp',
   'replay.cpp',
+  'replay_order.cpp',
   'replay_times.cpp',
   'streams.cpp',
 )

@@ -1,4 +1,3 @@
-#include "base/errors.hpp"
 #include "operators/source/appender.hpp"
 #include "operators/source/sources.hpp"
 
@@ -42,12 +41,7 @@ private:
 
   /// Leaves a batch with rows to show, or else no source.
   void read_ahead() {
-    std::optional<Batch> next = source_->next();
-    while (next && next->size() == 0) {
-      next = source_->next();
-    }
-    rows_before_ += times_.size();
-    std::int64_t latest = times_.empty() ? std::numeric_limits<std::int64_t>::min() : times_.back();
+    const std::optional<Batch> next = source_->next();
     batch_ = next.value_or(Batch());
     times_.clear();
     position_ = 0;
@@ -56,18 +50,8 @@ private:
       return;
     }
     for (const Chunk& chunk : batch_.columns()[time_column_].chunks()) {
-      for (const std::int64_t time : chunk.cells<std::int64_t>()) {
-        if (time < latest) {
-          fail(
-              ErrorKind::BadInput,
-              "{}: row {}: the time in column '{}' runs backwards, from {} to {}; set the replay's "
-              "option \"sort\" to true to sort the rows first",
-              source_->name(), rows_before_ + times_.size() + 1,
-              source_->schema()[time_column_].name, to_string(instant_of(latest)),
-              to_string(instant_of(time)));
-        }
-        times_.push_back(latest = time);
-      }
+      const auto cells = chunk.cells<std::int64_t>();
+      times_.insert(times_.end(), cells.begin(), cells.end());
     }
   }
 
@@ -76,7 +60,6 @@ private:
   Batch batch_;
   Array<std::int64_t> times_;
   std::size_t position_ = 0;
-  std::size_t rows_before_ = 0;
 };
 
 } // namespace

@@ -27,9 +27,14 @@ OperatorPtr make_delta_source(const EnvironmentPtr& environment, const Schema& s
 OperatorPtr make_time_table(const EnvironmentPtr& environment, Duration period,
                             std::optional<Instant> start, bool blink);
 
-/// Shows each row when the clock reaches its time. `source` has instants in `time_column`.
+/// Shows each row when the clock reaches its time. `source` comes from `in_time_order`.
 OperatorPtr make_replay(const EnvironmentPtr& environment, std::unique_ptr<BatchSource> source,
                         std::size_t time_column, bool blink);
+/// The rows of one or more sources, interleaved by the instants in the column `time`, in batches
+/// that are not empty. Ties go to the earlier source. Reading throws for a time that runs
+/// backwards.
+std::unique_ptr<BatchSource> in_time_order(std::vector<std::unique_ptr<BatchSource>> sources,
+                                           const std::string& time);
 /// The same rows with instants in `time_column`, from instants, ISO 8601 text, or epoch numbers in
 /// `unit`. Reading throws for a row that has no time.
 std::unique_ptr<BatchSource> with_instants(std::unique_ptr<BatchSource> source,

@@ -2,6 +2,7 @@
 
 #include <tickgraph/connectors.hpp>
 
+#include <algorithm>
 #include <array>
 #include <functional>
 
@@ -54,30 +55,47 @@ void bind_csv_options(Keys& keys, CsvOptions& options) {
   });
 }
 
-/// Reads `arguments` by `keys` and by those of the file's format.
-std::unique_ptr<BatchSource> open_source(const Json& arguments, Keys keys, SourceContext& context) {
-  std::filesystem::path path;
-  keys.bind("file", path, [&](const Json& file) { return context.folder / file.text(); });
-  if (arguments.find("file") == nullptr) {
-    CsvOptions any;
-    bind_csv_options(keys, any);
-    keys.read(arguments); // A misspelled "file" gets its suggestion.
-  }
-  const FileFormat format = format_of(context.folder / arguments.require("file").text());
+/// Opens each "file" of `arguments`, which it reads by `keys` and by those of the files' formats.
+std::vector<std::unique_ptr<BatchSource>> open_sources(const Json& arguments, Keys keys,
+                                                       SourceContext& context) {
+  std::vector<std::string> files;
+  keys.bind("file", files, &Json::texts);
   CsvOptions csv;
   ParquetOptions parquet;
-  if (format == FileFormat::Csv) {
+  if (arguments.find("file") == nullptr) {
     bind_csv_options(keys, csv);
-  } else {
+    keys.read(arguments); // A misspelled "file" gets its suggestion.
+  }
+  files = arguments.require("file").texts();
+  if (files.empty()) {
+    arguments.require("file").refuse("\"file\" lists no file");
+  }
+  const auto is_csv = [&](const std::string& file) {
+    return format_of(context.folder / file) == FileFormat::Csv;
+  };
+  if (std::ranges::any_of(files, is_csv)) {
+    bind_csv_options(keys, csv);
+  }
+  if (!std::ranges::all_of(files, is_csv)) {
     keys.bind("columns", parquet.columns, &Json::texts);
   }
   keys.read(arguments);
-  context.files_read.push_back(path);
-  return format == FileFormat::Csv ? open_csv(path, csv) : open_parquet(path, parquet);
+  std::vector<std::unique_ptr<BatchSource>> sources;
+  sources.reserve(files.size());
+  for (const std::string& file : files) {
+    const std::filesystem::path& path = context.files_read.emplace_back(context.folder / file);
+    sources.push_back(is_csv(file) ? open_csv(path, csv) : open_parquet(path, parquet));
+  }
+  return sources;
 }
 
 Table read(const Json& arguments, SourceContext& context) {
-  return context.runtime.new_table(*open_source(arguments.keywords("file"), {}, context));
+  const Json object = arguments.keywords("file");
+  const auto sources = open_sources(object, {}, context);
+  if (sources.size() > 1) {
+    object.require("file").refuse("read takes one file; read each, and merge the tables");
+  }
+  return context.runtime.new_table(*sources[0]);
 }
 
 Table replay(const Json& arguments, SourceContext& context) {
@@ -88,10 +106,10 @@ Table replay(const Json& arguments, SourceContext& context) {
   keys.bind("blink", options.blink, &Json::boolean);
   keys.bind("sort", options.sort, &Json::boolean);
   const Json object = arguments.keywords("file");
-  auto source = open_source(object, keys, context);
+  auto sources = open_sources(object, keys, context);
   options.time = object.require("time").text();
   context.has_replay = true;
-  return context.graph.value().replay(std::move(source), options);
+  return context.graph.value().replay(std::move(sources), options);
 }
 
 /// JSON has no times or chars, so they are written as strings.
