@@ -7,6 +7,7 @@ suites += {
     'sources': files(
       'command_test.cpp',
       'join_query_test.cpp',
+      'merge_query_test.cpp',
       'partition_query_test.cpp',
     ),
     'dependencies': [command_path],
