@@ -18,7 +18,7 @@ std::uint32_t Dictionary::append(std::string_view entry) {
     grow_entries();
   }
   char* text = reserve_text(entry.size());
-  std::ranges::copy(entry, text);
+  entry.copy(text, entry.size());
   entries_.load(std::memory_order_relaxed)[code] = {text, entry.size()};
   size_.store(code + 1, std::memory_order_release);
   return code;

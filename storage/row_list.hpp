@@ -19,6 +19,12 @@ public:
   [[nodiscard]] std::size_t rank(RowKey key) const;
   void copy(std::size_t first, std::size_t count, RowKey* to) const;
 
+  /// Asks for the memory that a copy and an append touch.
+  [[gnu::always_inline]] void prefetch() const {
+    __builtin_prefetch(buffer_ ? buffer_.data<RowKey>() - 1 : nullptr);
+    __builtin_prefetch(array() + size_);
+  }
+
   /// Does nothing, and returns false, where that would not be quick.
   bool try_append(RowKey key) {
     if (!tree_.empty() || (size_ > 0 && key < array()[size_ - 1])) {

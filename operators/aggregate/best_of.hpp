@@ -1,5 +1,6 @@
 #pragma once
 
+#include "operators/aggregate/prefetch.hpp"
 #include "recycler/heap.hpp"
 
 #include <algorithm>
@@ -16,6 +17,17 @@ template <class T, class Worse> class BestOf {
 public:
   [[nodiscard]] bool empty() const { return empty_; }
   [[nodiscard]] const T& best() const { return best_; }
+
+  [[gnu::always_inline]] void prefetch(Depth depth) const {
+    if (depth == Depth::Near) {
+      __builtin_prefetch(others_.get());
+    } else if (others_) {
+      for (const Array<T>* heap : {&others_->waiting, &others_->removed}) {
+        __builtin_prefetch(heap->data() + heap->size());
+        __builtin_prefetch(heap->data() + heap->size() / 2);
+      }
+    }
+  }
 
   /// For a bag that nothing will leave, which needs no others. Returns whether it is the new best.
   template <class Value> bool offer(const Value& value) {

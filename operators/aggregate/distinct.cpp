@@ -27,6 +27,7 @@ public:
     counts_.resize(pairs_.id_bound());
     const OrderedValues<T> values(chunks[1]);
     for (std::size_t row = 0; row < size; ++row) {
+      __builtin_prefetch(&counts_[ids[std::min(row + 16, size - 1)]]);
       if (!with_nulls_ && (values.is_null(row) || values.is_nan(row))) {
         continue;
       }
@@ -116,14 +117,7 @@ public:
       group.change = 0;
       group.is_stale = change.came != change.went || change.had_null != group.has_null;
       if (change.came != change.went) {
-        Array<T> values;
-        values.reserve(group.values.size() - change.went.size() + change.came.size());
-        std::set_difference(std::move_iterator(group.values.begin()),
-                            std::move_iterator(group.values.end()), change.went.begin(),
-                            change.went.end(), std::back_inserter(values));
-        const auto came = values.insert(values.end(), change.came.begin(), change.came.end());
-        std::inplace_merge(values.begin(), came, values.end());
-        group.values = std::move(values);
+        edit(group.values, change);
       }
     }
   }
@@ -165,6 +159,32 @@ private:
     Array<T> went{};
   };
 
+  /// Moves the values between one edit and the next as a block.
+  static void edit(Array<T>& values, Change& change) {
+    auto from =
+        change.went.empty() ? values.end() : std::ranges::lower_bound(values, change.went[0]);
+    auto to = from;
+    for (const T& gone : change.went) {
+      const auto found = std::lower_bound(from, values.end(), gone);
+      to = std::move(from, found, to);
+      from = found + 1;
+    }
+    values.erase(to, from);
+    const auto kept = std::ssize(values);
+    values.resize(values.size() + change.came.size());
+    from = values.begin() + kept;
+    to = values.end();
+    for (auto come = change.came.rbegin(); come != change.came.rend(); ++come) {
+      const auto place = std::upper_bound(values.begin(), from, *come);
+      to = std::move_backward(place, from, to);
+      *--to = std::move(*come);
+      from = place;
+    }
+    if (values.capacity() > 4 * values.size()) {
+      values.shrink_to_fit();
+    }
+  }
+
   Occurrences<T> occurrences_;
   Array<Group> groups_;
   Array<Change> changes_;
@@ -186,6 +206,9 @@ public:
   void apply(const GroupedRows& rows) override {
     const OrderedValues<T> values(values_->read(rows.keys, rows.version()));
     for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      if (rows_leave_) {
+        prefetch_ahead(groups_, rows.groups, row);
+      }
       Group& group = groups_[rows.groups[row]];
       if (values.is_null(row)) {
         group.nulls += with_nulls_ ? rows.sign : 0;
@@ -215,6 +238,11 @@ private:
     BestOf<T, std::greater<>> least;
     BestOf<T, std::less<>> greatest;
     std::int64_t nulls = 0;
+
+    [[gnu::always_inline]] void prefetch(Depth depth) const {
+      least.prefetch(depth);
+      greatest.prefetch(depth);
+    }
   };
 
   ColumnPtr values_;

@@ -17,6 +17,12 @@ public:
 protected:
   BestOf<T, Worse>& bag(GroupId group) { return bags_[group]; }
 
+  [[gnu::always_inline]] void prefetch(std::span<const GroupId> groups, std::size_t row) const {
+    if (rows_leave_) {
+      prefetch_ahead(bags_, groups, row);
+    }
+  }
+
   template <class Value> void change(GroupId group, const Value& value, int sign) {
     bags_[group].change(value, sign, rows_leave_);
   }
@@ -48,6 +54,7 @@ public:
   void apply(const GroupedRows& rows) override {
     const OrderedValues<std::uint64_t> values(values_->read(rows.keys, rows.version()));
     for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      prefetch(rows.groups, row);
       if (!values.is_null(row)) {
         change(rows.groups[row], flipped(values[row]), rows.sign);
       }
@@ -99,6 +106,7 @@ public:
 
   void apply(const GroupedRows& rows) override {
     for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      prefetch(rows.groups, row);
       change(rows.groups[row], ordered_word(rows.keys[row]) ^ flip_, rows.sign);
     }
   }
@@ -206,6 +214,7 @@ public:
     });
     RowKeys key_of(values, flip_);
     for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      this->prefetch(rows.groups, row);
       const GroupId group = rows.groups[row];
       if (!blinks_) {
         this->change(group, key_of(row, ordered_word(rows.keys[row])), rows.sign);

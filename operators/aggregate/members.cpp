@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/aggregate/aggregator.hpp"
+#include "operators/aggregate/prefetch.hpp"
 #include "storage/grouped_column.hpp"
 
 #include <algorithm>
@@ -96,6 +97,7 @@ public:
     }
     const bool joins = rows.cause == Cause::Membership && rows.sign > 0;
     for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      prefetch(rows.groups, row);
       State& state = states_[rows.groups[row]];
       if (state.is_full) {
         continue;
@@ -177,6 +179,22 @@ private:
     bool joins;
     Cause cause;
   };
+
+  /// For the groups that rows after `row` will be the first to change.
+  [[gnu::always_inline]] void prefetch(std::span<const GroupId> groups, std::size_t row) const {
+    if (states_.size() < fewest_prefetched_groups || row + 16 >= groups.size()) {
+      return;
+    }
+    const auto is_fresh = [this](GroupId id) {
+      return states_[id].change == 0 && !states_[id].is_full;
+    };
+    if (is_fresh(groups[row + 16])) {
+      __builtin_prefetch(&groups_->get(groups[row + 16], Version::Current));
+    }
+    if (is_fresh(groups[row + 8])) {
+      groups_->get(groups[row + 8], Version::Current).rows.prefetch();
+    }
+  }
 
   void read_notes(const Change& change, Edits& edits) const {
     const std::array lists{&edits.removed, &edits.added, &edits.moved_from, &edits.moved_to,

@@ -12,6 +12,11 @@ template <class T> class Parted {
 public:
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  [[gnu::always_inline]] void prefetch(Depth depth) const {
+    lower_.prefetch(depth);
+    upper_.prefetch(depth);
+  }
+
   void add(T value) {
     ++size_;
     if (lower_.empty() && upper_.empty()) {
@@ -90,6 +95,7 @@ public:
   void apply(const GroupedRows& rows) override {
     const OrderedValues<T> values(values_->read(rows.keys, rows.version()));
     for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      prefetch_ahead(groups_, rows.groups, row);
       if (values.is_null(row)) {
         continue;
       }
@@ -113,6 +119,8 @@ private:
   struct Group {
     Parted<T> values;
     std::int64_t nans = 0;
+
+    [[gnu::always_inline]] void prefetch(Depth depth) const { values.prefetch(depth); }
   };
 
   std::optional<OrderedView<T>> result(Group& group) const {
