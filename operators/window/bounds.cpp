@@ -88,6 +88,11 @@ Sweep Bounds::sweep(std::span<const Run> runs, const RowKey* keys, const std::in
   Array<Mark> scratch;
   Track spare;
   for (const Run& run : runs) {
+    prefetch(group_ahead(tracks_, runs, run, 16));
+    if (const Track* soon = group_ahead(tracks_, runs, run, 8);
+        soon != nullptr && times != nullptr) {
+      prefetch(soon->marks.next());
+    }
     Track& track = run.group == Run::scratch ? spare : tracks_[run.group];
     if (!run.appends) {
       track = {};

@@ -9,9 +9,10 @@ void Results::add_missing(std::size_t slot, Presence presence) {
   }
 }
 
-Sheet::Sheet(Type type, std::size_t size)
+Sheet::Sheet(Type type, std::size_t size, const Buffer& cells)
     : dictionary_(type.is_coded() ? std::make_shared<Dictionary>() : nullptr),
-      chunk_(type, size, dictionary_) {}
+      chunk_(cells ? Chunk(type, size, cells, 0, {}, dictionary_)
+                   : Chunk(type, size, dictionary_)) {}
 
 void Sheet::set_nulls(const Results& results) {
   std::uint64_t* const valid = results.nulls.empty() ? nullptr : chunk_.mutable_validity();

@@ -98,7 +98,8 @@ struct Results {
 /// A chunk of results that several `Results` fill.
 class Sheet {
 public:
-  Sheet(Type type, std::size_t size);
+  /// It uses `cells` if they are given.
+  Sheet(Type type, std::size_t size, const Buffer& cells = {});
 
   [[nodiscard]] const Chunk& chunk() const { return chunk_; }
   Results results_from(std::size_t slot) { return {&chunk_, dictionary_.get(), slot}; }

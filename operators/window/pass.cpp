@@ -92,7 +92,8 @@ void Pass::step(const Delta& in, Writing writing) {
     forget(group);
   }
   if (parent_->growth >= Growth::Blink) {
-    forget_dead_keys();
+    keys_.sweep(live_groups_,
+                [this](GroupId group) { return has_repairs_ && !group_rows_[group].empty(); });
   }
   if (rows_move) {
     // Such a row is written as a new one is, with no comparison.
@@ -119,13 +120,6 @@ void Pass::forget(GroupId group) {
   bounds_.forget(group);
   for (const Output* output : outputs_) {
     output->kernel().forget(group);
-  }
-}
-
-/// Frees the keys that have no rows, once there are so many that each pays a constant share.
-void Pass::forget_dead_keys() {
-  if (keys_.size() > 2 * live_groups_ + 1024 + keys_.id_bound() / 8) {
-    keys_.keep_only([this](GroupId group) { return has_repairs_ && !group_rows_[group].empty(); });
   }
 }
 
@@ -259,6 +253,7 @@ void Pass::run_repairs(Repairs& repairs) {
 }
 
 void Pass::append(const RowSet& rows) {
+  std::vector<Buffer> buffers;
   for (std::size_t done = 0; done < rows.size();) {
     // Cutting at a block lets the columns adopt whole ones.
     const std::size_t size = wave_rows(keys_.size());
@@ -266,7 +261,7 @@ void Pass::append(const RowSet& rows) {
     done += part.size();
     Array<GroupId> groups = splitter_.groups_of(part, Version::Current);
     reserve_groups();
-    const Wave wave(std::move(part), std::move(groups), counts_, executor_);
+    const Wave wave(std::move(part), std::move(groups), counts_, buffers, executor_);
 
     Batch batch{
         wave.runs(), has_repairs_ || window_.looks_ahead() ? wave.keys() : Chunk(), {}, &wave};
@@ -305,7 +300,8 @@ void Pass::compute(const Batch& batch) {
   bool parallel = size >= parallel_rows / 2;
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     const Type type = outputs_[index]->kernel().type();
-    fresh.emplace_back(type, batch.wave != nullptr ? size : 0);
+    fresh.push_back(batch.wave != nullptr ? Sheet(type, size, batch.wave->cells())
+                                          : Sheet(type, 0));
     parallel = parallel && !type.is_coded();
     std::ranges::transform(inputs_of_[index], std::back_inserter(inputs[index]),
                            [&](std::size_t input) { return batch.inputs[input]; });

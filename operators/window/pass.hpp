@@ -48,7 +48,6 @@ private:
   std::size_t add_input(const Input& input);
   void reserve_groups();
   void forget(GroupId group);
-  void forget_dead_keys();
 
   RowSet with_times(const RowSet& rows);
   Delta follow(const Delta& in);

@@ -29,14 +29,25 @@ public:
     const Reader<Item> reader(inputs);
     Array<Item> scratch;
     Group spare;
+    typename Function::Memory lender;
     const Span* windows = sweep.windows.data();
     const Sweep::Part* part = sweep.parts.data();
     for (const Run& run : sweep.runs) {
+      prefetch(group_ahead(groups_, sweep.runs, run, 16));
+      if (const Group* soon = group_ahead(groups_, sweep.runs, run, 8)) {
+        prefetch(soon->tail.next());
+        soon->memory.prefetch_from(part[8].keep_from);
+      }
       Group& group = run.group == Run::scratch ? spare : groups_[run.group];
       if (!run.appends) {
         group = {};
       }
       const std::span<Item> items = group.tail.extend(run.count, scratch);
+      // A run as long as the window pays for working out again what the memory keeps.
+      const bool borrows = 2 * run.count >= items.size() + 32;
+      if (borrows) {
+        group.memory.trade_cache(lender);
+      }
       std::size_t slot = run.first;
       for (Item& item : items.last(run.count)) {
         item = reader[slot++];
@@ -48,6 +59,9 @@ public:
                                 *results);
           windows += count;
         }
+      }
+      if (borrows) {
+        group.memory.trade_cache(lender);
       }
       group.tail.keep_from(part++->keep_from, items);
     }
@@ -79,6 +93,18 @@ template <class Fold> struct Sliding {
     State right{};
     /// At each index n, the state of the n rows before the pivot.
     Array<State> left{};
+
+    /// Swaps the room for `left`, which is then folded again on need.
+    void trade_cache(Memory& other) {
+      left.swap(other.left);
+      left.clear();
+    }
+
+    void prefetch_from(Position first) const {
+      if (const auto depth = static_cast<std::size_t>(pivot - first); depth < left.size()) {
+        prefetch(&left[depth]);
+      }
+    }
   };
 
   Fold fold;
@@ -125,7 +151,10 @@ template <class Fold> struct Sliding {
   }
 };
 
-struct NoMemory {};
+struct NoMemory {
+  void trade_cache(NoMemory& /*other*/) {}
+  void prefetch_from(Position /*first*/) const {}
+};
 
 template <class T> struct Difference {
   using Item = Cell<T>;

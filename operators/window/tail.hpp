@@ -13,6 +13,9 @@ public:
   [[nodiscard]] Position first() const { return first_; }
   [[nodiscard]] std::span<T> items() { return items_; }
 
+  /// Where the next item goes.
+  [[nodiscard]] const T* next() const { return items_.data() + items_.size(); }
+
   /// Its items, followed by room for `count` more. A long run is put in `scratch`, so that the
   /// group keeps no memory for it. `keep_from` must follow.
   std::span<T> extend(std::size_t count, Array<T>& scratch) {

@@ -4,8 +4,9 @@
 
 namespace tickgraph::window {
 
-Wave::Wave(RowSet rows, Array<GroupId> groups, Array<std::uint32_t>& counts, Executor& executor)
-    : rows_(std::move(rows)), executor_(executor), slots_(std::move(groups)) {
+Wave::Wave(RowSet rows, Array<GroupId> groups, Array<std::uint32_t>& counts,
+           std::vector<Buffer>& buffers, Executor& executor)
+    : rows_(std::move(rows)), buffers_(buffers), executor_(executor), slots_(std::move(groups)) {
   if (rows_.size() < parallel_rows) {
     parts_ = {rows_};
   } else {
@@ -48,6 +49,18 @@ void Wave::for_each_part(
   });
 }
 
+Buffer Wave::cells() const {
+  const std::size_t bytes = slots_.size() * sizeof(std::int64_t);
+  const auto unused = std::ranges::find(buffers_, false, &Buffer::is_shared);
+  if (unused == buffers_.end()) {
+    return buffers_.emplace_back(bytes);
+  }
+  if (unused->size() < bytes) {
+    *unused = Buffer(bytes);
+  }
+  return *unused;
+}
+
 Chunk Wave::keys() const {
   return by_slot(Type::Long, [](Keys keys) {
     Chunk chunk(Type::Long, keys.size());
@@ -71,7 +84,7 @@ Chunk Wave::read(const Input& input) const {
 }
 
 Chunk Wave::by_slot(Type type, const std::function<Chunk(Keys)>& read) const {
-  Chunk sorted(type, slots_.size());
+  Chunk sorted(type, slots_.size(), cells(), 0, {}, nullptr);
   std::vector<Array<std::uint32_t>> nulls(parts_.size());
   for_each_part([&](std::size_t part, Keys keys, std::span<const std::uint32_t> slots) {
     const Chunk values = read(keys);

@@ -11,11 +11,15 @@ namespace tickgraph::window {
 class Wave {
 public:
   /// `groups` has the group of each row, and `counts` a zero for each group, as it has afterwards.
-  Wave(RowSet rows, Array<GroupId> groups, Array<std::uint32_t>& counts, Executor& executor);
+  /// Waves hand on their `buffers`, since fresh memory of that size costs as much as the work.
+  Wave(RowSet rows, Array<GroupId> groups, Array<std::uint32_t>& counts,
+       std::vector<Buffer>& buffers, Executor& executor);
   Wave(const Wave&) = delete;
   Wave& operator=(const Wave&) = delete;
 
   [[nodiscard]] std::span<const Run> runs() const { return runs_; }
+  /// Memory for a long in each slot.
+  [[nodiscard]] Buffer cells() const;
   /// The rows' keys by slot, as longs.
   [[nodiscard]] Chunk keys() const;
   /// The values by slot.
@@ -30,6 +34,7 @@ private:
       const std::function<void(std::size_t, Keys, std::span<const std::uint32_t>)>& visit) const;
 
   RowSet rows_;
+  std::vector<Buffer>& buffers_;
   Executor& executor_;
   /// Cut for threads.
   std::vector<RowSet> parts_;

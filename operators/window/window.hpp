@@ -51,6 +51,23 @@ struct Run {
   Position wanted_end = 0;
 };
 
+/// The state, among `groups`, of the run that is `distance` after `run`. Null if there is none.
+/// With many groups and few rows for each, the time goes on waiting for such state.
+template <class Group>
+const Group* group_ahead(const Array<Group>& groups, std::span<const Run> runs, const Run& run,
+                         std::size_t distance) {
+  const std::size_t index = static_cast<std::size_t>(&run - runs.data()) + distance;
+  return index < runs.size() && runs[index].appends ? &groups[runs[index].group] : nullptr;
+}
+
+/// Starts to fetch an object of up to three cache lines. It may be null.
+template <class T> void prefetch(const T* object) {
+  const auto address = reinterpret_cast<std::uintptr_t>(object);
+  for (const std::size_t offset : {std::size_t{0}, sizeof(T) / 2, sizeof(T) - 1}) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address + offset)); // NOLINT(*-int-to-ptr)
+  }
+}
+
 /// The positions from `first` up to `end`.
 struct Span {
   Position first;

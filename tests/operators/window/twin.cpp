@@ -140,7 +140,8 @@ private:
     for (const Row* row : window) {
       terms.push_back({&(*row)[column_], name_ == "wavg" ? &cell(*row, "wcol") : &one});
     }
-    return terms.empty() ? Expected() : fold(name_ == "wavg" ? "weighted_avg" : name_, terms);
+    return terms.empty() ? Expected()
+                         : fold(name_ == "wavg" ? "weighted_avg" : name_, source_, terms);
   }
 
   [[nodiscard]] Expected product(const std::vector<Value>& values) const {

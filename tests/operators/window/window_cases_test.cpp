@@ -238,4 +238,29 @@ TEST_CASE("waves and threads leave no mark on a large table") {
             .size() == 298'800);
 }
 
+TEST_CASE_FIXTURE(ManualGraph, "rows and groups that have left are freed") {
+  const Publisher source = graph.publisher({{"Sym", Type::String}, {"T", Type::Long}});
+  const Ops ops{rolling_avg_time("T", "A = T", 50ns), cum_sum("B = T"),
+                rolling_group_tick("C = Sym", 2)};
+  const Table recent = source.table().tail(300);
+  const std::array tables{recent.update_by(ops), recent.update_by(ops, "Sym"),
+                          source.table().update_by(ops, "Sym")};
+  // Dictionaries are still filling in the first third.
+  std::array<std::size_t, 3> peaks{};
+  constexpr int cycles = 900;
+  for (int cycle = 0; cycle < cycles; ++cycle) {
+    std::vector<Row> rows(100);
+    std::ranges::generate(rows, [time = 100 * cycle]() mutable {
+      ++time;
+      return Row{fmt::format("order-{:09}", time / 2), time};
+    });
+    source.add(rows);
+    graph.step();
+    std::size_t& peak = peaks[3 * cycle / cycles];
+    peak = std::max(peak, runtime.memory().bytes);
+  }
+  CHECK(tables[1].snapshot().size() == 300);
+  CHECK(peaks[2] < peaks[1] * 11 / 10);
+}
+
 } // namespace tickgraph::harness
