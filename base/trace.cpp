@@ -81,6 +81,13 @@ public:
          std::chrono::duration<double, std::milli>(window.length).count(), pools);
   }
 
+  void operator()(const trace::Pushdown& pushdown) {
+    line(R"({{"event":"pushdown","table":{},"technique":{},"rows_in":{},"rows_out":{},)"
+         R"("rows_to_test":{},"row_groups_read":{},"row_groups_skipped":{}}})",
+         pushdown.table, json_string(pushdown.technique), pushdown.rows_in, pushdown.rows_out,
+         pushdown.rows_to_test, pushdown.row_groups_read, pushdown.row_groups_skipped);
+  }
+
   void operator()(const trace::Release& release) {
     line(R"({{"event":"release","table":{}}})", release.table);
   }

@@ -89,7 +89,18 @@ struct Failure {
   std::string message;
 };
 
-using Record = std::variant<Table, Cycle, Between, Dropped, Window, Release, Failure>;
+struct Pushdown {
+  TableId table;
+  std::string technique;
+  std::size_t rows_in;
+  /// Those that it did not rule out, and among them those that are still undecided.
+  std::size_t rows_out;
+  std::size_t rows_to_test;
+  std::size_t row_groups_read;
+  std::size_t row_groups_skipped;
+};
+
+using Record = std::variant<Table, Cycle, Between, Dropped, Window, Release, Failure, Pushdown>;
 
 } // namespace trace
 

@@ -45,19 +45,22 @@ formula::Binder binder_for(const std::string& name, Function function) {
       // An argument that differs in every row keeps the call from being folded or shared.
       call.arguments.push_back(call.builder.row_keys(call.place));
     }
-    return call.run(shared->result, [name, shared,
-                                     text = std::string(call.builder.source().text())](
-                                        const KernelInput& input) {
-      try {
-        return call_on_needed_rows(*shared, input);
-      } catch (...) {
-        const Error error = current_error();
-        if (input.frame.input.keys.size() == 0) {
-          input.fail(0, error.what()); // In folding constants, for a branch that no row may take.
-        }
-        throw with_context(fmt::format("function '{}' in \"{}\"", name, text), error);
-      }
-    });
+    formula::NodePtr node = call.run(
+        shared->result,
+        [name, shared, text = std::string(call.builder.source().text())](const KernelInput& input) {
+          try {
+            return call_on_needed_rows(*shared, input);
+          } catch (...) {
+            const Error error = current_error();
+            if (input.frame.input.keys.size() == 0) {
+              input.fail(0,
+                         error.what()); // In folding constants, for a branch that no row may take.
+            }
+            throw with_context(fmt::format("function '{}' in \"{}\"", name, text), error);
+          }
+        });
+    node->form = formula::Form::Host;
+    return node;
   };
 }
 

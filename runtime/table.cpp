@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/operations.hpp"
+#include "operators/pushdown/filter_log.hpp"
 #include "runtime/recording.hpp"
 #include "runtime/rows_data.hpp"
 
@@ -78,8 +79,13 @@ Table Table::apply(const Operation& operation) const {
   std::ranges::transform(parents, labels.begin(),
                          [](const HandlePtr& parent) { return parent->node->label(); });
   const auto make = [&](std::span<const TablePtr> tables) {
-    return kind.make({tables, *arguments, operation.params, engine.environment(),
-                      engine.random_seed(*node), labels});
+    OperatorPtr made = kind.make({tables, *arguments, operation.params, engine.environment(),
+                                  engine.random_seed(*node), labels});
+    if (auto* log = dynamic_cast<FilterLog*>(made.get())) {
+      log->tracer = engine.system().tracer;
+      log->table_id = node->id;
+    }
+    return made;
   };
   return Table(engine.derive(node, parents, make, operation.params));
 }

@@ -12,9 +12,13 @@ protected:
   /// In place of `define`. `tested_columns` are those whose change may change a row's result.
   void define_filter(TableData parent, Growth growth, std::vector<std::size_t> tested_columns);
 
-  /// Those of `candidates` that pass. It may run on several threads at once.
-  [[nodiscard]] virtual RowSet passing_in_segment(const RowSet& candidates,
-                                                  const Step& step) const = 0;
+  /// Those of `candidates` that pass. It is called once a cycle, if there are any.
+  [[nodiscard]] virtual RowSet passing(const RowSet& candidates, const Step& step) const = 0;
+  /// Joins what `test` gives for the segments of `rows`, on several threads as the settings say.
+  /// Segments begin at some of the `good_starts`, if there are enough of those.
+  [[nodiscard]] RowSet in_segments(const RowSet& rows,
+                                   const std::function<RowSet(const RowSet&)>& test,
+                                   std::span<const RowKey> good_starts = {}) const;
 
   /// Follows the first parent's delta.
   Delta step(const Step& step) override;
@@ -23,8 +27,6 @@ protected:
   void expel(const RowSet& failing, Delta& out);
 
 private:
-  [[nodiscard]] RowSet passing(const RowSet& candidates, const Step& step) const;
-
   std::vector<std::size_t> tested_columns_;
 };
 

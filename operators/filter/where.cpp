@@ -1,52 +1,111 @@
 #include "base/errors.hpp"
-#include "operators/bound_formula.hpp"
+#include "operators/concurrency.hpp"
 #include "operators/filter/row_filter.hpp"
 #include "operators/filter/where_in.hpp"
 #include "operators/host_functions.hpp"
 #include "operators/operations.hpp"
+#include "operators/pushdown/pushdown.hpp"
+
+#include <algorithm>
 
 namespace tickgraph {
 namespace {
 
-class Where final : public RowFilter {
+/// `where` and `where_one_of`.
+class Where final : public RowFilter, public FilterLog {
 public:
   /// With `one_is_enough`, a row need not pass every filter.
   Where(const Request& request, bool one_is_enough)
       : RowFilter(request.environment), one_is_enough_(one_is_enough) {
     const TableData& parent = *request.parent;
     const std::vector<Field> fields(parent.schema.begin(), parent.schema.end());
+    const FormulaScope scope{fields, request.params, request.environment->functions->registry()};
+    const Expressions expressions = request.arguments.expressions("filters");
+    check_barriers(expressions, Role::Filter);
     std::vector<std::size_t> columns;
-    for (const std::string& text : request.arguments.texts("filters")) {
-      const Formula filter = Formula::filter(
-          text, {fields, request.params, request.environment->functions->registry()});
+    std::uint64_t seed = request.random_seed;
+    for (const Expression& expression : expressions) {
+      const Formula filter = Formula::filter(expression.text(), scope);
       if (filter.uses().clock && parent.is_ticking()) {
         fail(ErrorKind::InvalidArgument,
              "\"{}\" reads the clock, but a filter tests each row once and would never drop it as "
              "time passes; store the time with update if that is what you want",
-             text);
+             expression.text());
       }
       columns.insert(columns.end(), filter.columns().begin(), filter.columns().end());
-      filters_.emplace_back(filter, parent.columns, parent,
-                            mix_bits(request.random_seed + filters_.size()));
-      limit_reuse(filters_.back().is_pure() ? Reuse::Always : Reuse::Never);
+      const BoundFormula bound(filter, parent.columns, parent, mix_bits(seed++));
+      limit_reuse(bound.is_pure() ? Reuse::Always : Reuse::Never);
+      add(request, expression, bound, scope);
     }
     define_filter(parent, parent.growth, std::move(columns));
   }
 
 private:
-  /// Each filter sees only the rows that those before it left open, so one can guard the next.
-  [[nodiscard]] RowSet passing_in_segment(const RowSet& candidates,
-                                          const Step& step) const override {
+  /// Filters that may run in any order. All of them finish before the next stage begins.
+  struct Stage {
+    /// Nothing for a serial filter, which is alone in its stage.
+    std::optional<Pushdown> pushdown;
+    std::vector<Expression> expressions{};
+    std::vector<BoundFormula> filters{};
+  };
+
+  void add(const Request& request, const Expression& expression, const BoundFormula& filter,
+           const FormulaScope& scope) {
+    if (is_stateful(expression, filter.formula(), settings().stateless_filters_by_default)) {
+      stages_.push_back({std::nullopt, {expression}, {filter}});
+      plans.push_back({expression.text(), "serial: tests every row, in order"});
+      return;
+    }
+    if (stages_.empty() || !stages_.back().pushdown ||
+        std::ranges::any_of(stages_.back().expressions, [&](const Expression& earlier) {
+          return waits_for(expression, earlier);
+        })) {
+      stages_.emplace_back().pushdown.emplace(request, *this, one_is_enough_);
+    }
+    Stage& stage = stages_.back();
+    stage.expressions.push_back(expression);
+    stage.filters.push_back(filter);
+    plans.push_back({expression.text(), stage.pushdown.value().add(filter, scope)});
+  }
+
+  [[nodiscard]] RowSet passing(const RowSet& candidates, const Step& step) const override {
     RowSet open = candidates;
-    for (const BoundFormula& filter : filters_) {
-      RowSetBuilder passed;
-      for_each_run(open, [&](Keys keys) { filter.test(keys, {step.time, step.number}, passed); });
-      open = one_is_enough_ ? open.minus(passed.finish()) : passed.finish();
+    for (const Stage& stage : stages_) {
+      const RowSet passed = stage.pushdown ? run_stage(stage, *stage.pushdown, open, step)
+                                           : test(stage, open, {}, step);
+      open = one_is_enough_ ? open.minus(passed) : passed;
     }
     return one_is_enough_ ? candidates.minus(open) : open;
   }
 
-  std::vector<BoundFormula> filters_;
+  [[nodiscard]] RowSet run_stage(const Stage& stage, const Pushdown& pushdown,
+                                 const RowSet& candidates, const Step& step) const {
+    const Pushdown::Outcome outcome = pushdown.run(candidates, step.is_first_load);
+    const auto test_segment = [&](const RowSet& rows) {
+      return test(stage, rows, outcome.known, step);
+    };
+    return in_segments(outcome.open, std::cref(test_segment), outcome.group_starts)
+        .unite(outcome.passed);
+  }
+
+  /// Each filter sees only the rows that those before it left open, so one can guard the next.
+  [[nodiscard]] RowSet test(const Stage& stage, const RowSet& candidates,
+                            std::span<const Verdicts> known, const Step& step) const {
+    RowSet open = candidates;
+    for (std::size_t index = 0; index < stage.filters.size(); ++index) {
+      const RowSet decided =
+          known.empty() ? RowSet()
+                        : open.intersect(one_is_enough_ ? known[index].no : known[index].yes);
+      RowSetBuilder passed;
+      for_each_run(open.minus(decided), [&](Keys keys) {
+        stage.filters[index].test(keys, {step.time, step.number}, passed);
+      });
+      open = one_is_enough_ ? open.minus(passed.finish()) : passed.finish().unite(decided);
+    }
+    return one_is_enough_ ? candidates.minus(open) : open;
+  }
+
+  std::vector<Stage> stages_;
   bool one_is_enough_;
 };
 
@@ -54,10 +113,10 @@ private:
 
 void declare_filters(OperationKinds& kinds) {
   kinds.push_back({"where",
-                   {{"filters", Parameter::Kind::Texts, true}},
+                   {{"filters", Parameter::Kind::Expressions, true}},
                    [](const Request& request) { return std::make_unique<Where>(request, false); }});
   kinds.push_back({"where_one_of",
-                   {{"filters", Parameter::Kind::Texts}},
+                   {{"filters", Parameter::Kind::Expressions}},
                    [](const Request& request) { return std::make_unique<Where>(request, true); }});
   for (const bool keeps_matches : {true, false}) {
     kinds.push_back({keeps_matches ? "where_in" : "where_not_in",

@@ -71,8 +71,11 @@ private:
 
   [[nodiscard]] bool is_listed(Id id) const { return id < counts_.size() && counts_[id] > 0; }
 
-  [[nodiscard]] RowSet passing_in_segment(const RowSet& candidates,
-                                          const Step& /*step*/) const override {
+  [[nodiscard]] RowSet passing(const RowSet& candidates, const Step& /*step*/) const override {
+    return in_segments(candidates, [this](const RowSet& rows) { return listed_among(rows); });
+  }
+
+  [[nodiscard]] RowSet listed_among(const RowSet& candidates) const {
     // If every known key is listed, as with a static filter, the counts need not be read.
     const bool all_listed = listed_keys_ == keys_.size();
     std::array<Id, block_rows> ids;              // NOLINT(*-member-init)

@@ -68,7 +68,9 @@ private:
 class Comparison final : public Predicate {
 public:
   Comparison(Relation relation, Nodes operands, Place at, Cost cost)
-      : Predicate(at, std::move(operands), cost), relation_(relation) {}
+      : Predicate(at, std::move(operands), cost), relation_(relation) {
+    form = relation == Relation::Equal ? Form::Edges : Form::Order;
+  }
 
   bool test(const Frame& frame, std::uint64_t* truths, std::uint64_t* /*nulls*/) const override {
     Chunk left_scratch;

@@ -93,7 +93,11 @@ NodePtr convert_at(Builder& builder, NodePtr node, Type type, Place place) {
     return run(convert_at(builder, node, Type::Int, place), &rowwise_kernel<decltype(to_char)>,
                Cost::High);
   }
-  return run(node, convert_numbers, Cost::Slight);
+  NodePtr converted = run(node, convert_numbers, Cost::Slight);
+  if (widens_to(*node, type) || node->type == Type::Bool) {
+    converted->form = Form::Widening;
+  }
+  return converted;
 }
 
 } // namespace

@@ -25,7 +25,7 @@ bool test_condition(const Node& condition, const Frame& frame, Mask& truths, Mas
 
 class Negation final : public Predicate {
 public:
-  using Predicate::Predicate;
+  Negation(Place at, Nodes operand) : Predicate(at, std::move(operand)) { form = Form::Not; }
 
   bool test(const Frame& frame, std::uint64_t* truths, std::uint64_t* nulls) const override {
     const bool has_nulls = arguments[0]->test(frame, truths, nulls);
@@ -40,7 +40,9 @@ public:
 class Connection final : public Predicate {
 public:
   Connection(Connective connective, Nodes operands, Place at)
-      : Predicate(at, std::move(operands)), is_and_(connective == Connective::And) {}
+      : Predicate(at, std::move(operands)), is_and_(connective == Connective::And) {
+    form = is_and_ ? Form::And : Form::Or;
+  }
 
   bool test(const Frame& frame, std::uint64_t* truths, std::uint64_t* nulls) const override {
     const std::size_t words = frame.words();

@@ -121,9 +121,11 @@ NodePtr match(Builder& builder, NodePtr column, const Nodes& items, bool ignore_
     source.blame(item->place, [&] { add_item(values, type, *item->constant(), ignore_case); });
   }
   if (ignore_case || values.size() > most_compared || std::ranges::any_of(values, is_nan)) {
-    return builder.finish(make_kernel_node(Type::Bool, place, {std::move(column)},
-                                           ItemSet(Chunk::of(type, values), ignore_case),
-                                           Cost::High));
+    NodePtr node = make_kernel_node(Type::Bool, place, {std::move(column)},
+                                    ItemSet(Chunk::of(type, values), ignore_case), Cost::High);
+    node->form = ignore_case ? Form::Other : Form::Edges;
+    node->listed_values = std::move(values);
+    return builder.finish(std::move(node));
   }
   Nodes tests;
   for (const Value& value : values) {

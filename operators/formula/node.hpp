@@ -66,6 +66,19 @@ Chunk broadcast(const Chunk& values, std::size_t count);
 /// How much a node gains by running once for each code of a dictionary, not once for each row.
 enum class Cost : std::uint8_t { Slight, SlightIfDistinct, High };
 
+/// What pushdown may assume of a node.
+enum class Form : std::uint8_t {
+  Other,
+  Same,     ///< The value of its argument.
+  Widening, ///< The same in a wider type: it keeps the order, and never fails.
+  Not,
+  And,
+  Or,
+  Order, ///< `<` or `<=`.
+  Edges, ///< The same result for all values between two of its constants, as with `==` and `in`.
+  Host,  ///< A function of the host's, which must see no value that a guard keeps from it.
+};
+
 class Node;
 using NodePtr = std::shared_ptr<Node>;
 using Nodes = std::vector<NodePtr>;
@@ -104,6 +117,9 @@ public:
   Traits traits;
   /// Of a string constant: it stands for a `Period`.
   bool is_period = false;
+  Form form = Form::Other;
+  /// Constants of `Form::Edges` that are not among its arguments.
+  std::vector<Value> listed_values;
 };
 
 /// A node that works in bits, and makes cells only when they are asked for.
@@ -128,6 +144,8 @@ public:
     return source != nullptr ? scratch = source->read(frame.input.keys, frame.input.version)
                              : frame.input.columns[slot_];
   }
+
+  [[nodiscard]] std::size_t slot() const { return slot_; }
 
   [[nodiscard]] const ColumnSource* unread_source(const FormulaInput& input) const {
     return input.columns[slot_].size() == 0 ? input.sources[slot_].get() : nullptr;

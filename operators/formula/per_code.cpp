@@ -112,7 +112,9 @@ void drop_repeats(const Frame& frame, std::span<const std::int32_t> slots, Mask&
 
 class PerCode final : public Node {
 public:
-  explicit PerCode(const NodePtr& inner) : Node(inner->type, inner->place, {inner}) {}
+  explicit PerCode(const NodePtr& inner) : Node(inner->type, inner->place, {inner}) {
+    form = Form::Same;
+  }
 
   const Chunk& evaluate(const Frame& frame, Chunk& scratch) const override {
     const Chunk& column = column_in(frame);

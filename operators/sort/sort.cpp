@@ -4,6 +4,7 @@
 #include "operators/keys/tournament.hpp"
 #include "operators/sort/sorted_rows.hpp"
 #include "storage/redirected_column.hpp"
+#include "storage/sorted_column.hpp"
 #include "storage/sorting.hpp"
 
 #include <algorithm>
@@ -15,13 +16,14 @@ namespace {
 class Reordering : public Operator {
 protected:
   Reordering(const EnvironmentPtr& environment, const TableData& parent, Growth growth,
-             Arrivals arrivals)
+             std::size_t sorted_column, Arrivals arrivals)
       : Operator(environment), redirection_(add_column(Type::Long, growth == Growth::Static)),
         arrivals_(arrivals) {
     TableData table{parent.schema, {}, nullptr, growth, growth == Growth::Static};
     for (const ColumnPtr& column : parent.columns) {
       table.columns.push_back(std::make_shared<RedirectedColumn>(column, redirection_));
     }
+    table.columns[sorted_column] = std::make_shared<SortedColumn>(table.columns[sorted_column]);
     define(std::move(table));
   }
 
@@ -56,7 +58,7 @@ class BatchSort final : public Reordering {
 public:
   BatchSort(const EnvironmentPtr& environment, const TablePtr& parent,
             const std::vector<SortColumn>& columns, Arrivals arrivals)
-      : Reordering(environment, *parent, parent->growth, arrivals), order_(parent, columns) {
+      : Reordering(environment, *parent, parent->growth, columns[0].index, arrivals), order_(parent, columns) {
     // Its row keys, which formulas can read, count the rows of earlier cycles.
     limit_reuse(Reuse::WhileUnchanged);
   }
@@ -84,7 +86,7 @@ class TickingSort final : public Reordering {
 public:
   TickingSort(const EnvironmentPtr& environment, const TablePtr& parent,
               const std::vector<SortColumn>& columns, Arrivals arrivals)
-      : Reordering(environment, *parent, Growth::Any, arrivals), parent_(parent),
+      : Reordering(environment, *parent, Growth::Any, columns[0].index, arrivals), parent_(parent),
         order_(parent_, columns), sorted_(order_) {
     for (const SortColumn& column : columns) {
       columns_.push_back(column.index);

@@ -2,6 +2,7 @@ suites += {
   'runtime': {
     'sources': files(
       'clock_test.cpp',
+      'filter_order_test.cpp',
       'function_test.cpp',
       'graph_test.cpp',
       'lifetime_test.cpp',

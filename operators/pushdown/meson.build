@@ -1,0 +1,6 @@
+operator_sources += files(
+  'condition.cpp',
+  'pushdown.cpp',
+  'techniques.cpp',
+  'zones.cpp',
+)
