@@ -81,6 +81,29 @@ void ever_new_keys(Runtime& runtime, const UpdateGraph& graph) {
                });
 }
 
+/// Each second brings a hundred trades in a hundred symbols, of which one is replaced every minute.
+void week_of_windows(Runtime& runtime, const UpdateGraph& /*manual*/) {
+  const UpdateGraph graph = runtime.graph("week", {.cycle = 1s, .clock = Clock::Simulated});
+  const Publisher trades =
+      graph.publisher({{"Time", Type::Instant}, {"Sym", Type::String}, {"Price", Type::Double}});
+  const Table window = trades.table().keep_last("Time", 5min);
+  (void)window.agg_by({agg::count("Trades"), agg::avg("Price"), agg::max("High = Price")}, "Sym");
+  (void)window.update_by({updateby::rolling_avg_time("Time", "Average = Price", 1min)}, "Sym");
+  std::mt19937_64 random(1);
+  std::vector<Row> rows(100);
+  watch_memory("A simulated week of a five-minute keep_last", 7 * 24 * 3600, runtime,
+               [&](int second) {
+                 const Instant time{std::chrono::seconds(second)};
+                 for (Row& row : rows) {
+                   row = {time, fmt::format("S{}", second / 60 + static_cast<int>(random() % 100)),
+                          static_cast<double>(random() % 10'000) / 100};
+                 }
+                 trades.add(rows);
+                 runtime.run_until(time);
+               });
+  graph.stop();
+}
+
 /// A table of ten million rows under a sum, to which each cycle appends or in which it overwrites.
 class BusyTable {
 public:
@@ -169,6 +192,7 @@ int main() {
   using namespace tickgraph::bench;
   watch_leftovers(build_and_release);
   watch_leftovers(ever_new_keys);
+  watch_leftovers(week_of_windows);
   slow_readers(false);
   slow_readers(true);
 }
