@@ -14,11 +14,17 @@ Expression with_text(const Expression& expression, const std::string& text) {
 }
 
 OperatorPtr make_filter(const OperationKind& kind, const Request& request) {
+  Expressions filters = request.arguments.expressions("filters");
+  // Most filters can be spared a second compilation.
+  if (std::ranges::none_of(filters, [](const Expression& filter) {
+        return filter.text().find('_') != std::string::npos;
+      })) {
+    return kind.make(request);
+  }
   const Schema& schema = request.parent->schema;
   const std::vector<Field> fields(schema.begin(), schema.end());
   const FormulaScope scope{fields, request.params, request.environment->functions->registry(),
                            true};
-  Expressions filters = request.arguments.expressions("filters");
   std::vector<Projection::View> views;
   bool reads_other_rows = false;
   for (Expression& filter : filters) {
