@@ -30,7 +30,9 @@ struct Edits {
     const auto is_replaced = [&](RowKey key) { return std::ranges::binary_search(replaced, key); };
     std::erase_if(removed, is_replaced);
     std::erase_if(added, is_replaced);
-    std::ranges::inplace_merge(revalued, revalued.begin() + known);
+    if (known > 0) {
+      std::ranges::sort(revalued);
+    }
   }
 
   void apply_to(RowList& rows) const {

@@ -52,15 +52,17 @@ template <class T> struct WeightedSum : Sum<T> {
   }
 };
 
-struct WeightedMean : WeightedSum<double> {
+struct WeightedMean {
+  using Cell = double;
   void add(double value, double weight) {
-    WeightedSum::add(value, weight);
+    products.add(value * weight, 1);
     weights.add(weight, 1);
   }
   std::optional<double> result() {
-    return only_if(total.count > 0, total.divided_by(result_of(weights)));
+    return only_if(products.count > 0, products.divided_by(result_of(weights)));
   }
 
+  CompensatedTotal products;
   CompensatedTotal weights;
 };
 

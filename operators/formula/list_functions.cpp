@@ -34,10 +34,10 @@ bool are_number_vectors(const Call& call, std::size_t count, Type wide) {
 
 /// A call takes the first fold that its numbers widen to, so that of longs is added first.
 template <class Fold>
-void add_fold(FunctionRegistry& registry, std::string_view name, Fold initial = {}) {
+void add_fold(FunctionRegistry& registry, std::string_view name, const Fold& initial = {}) {
   using Cell = typename Fold::Cell;
   constexpr Type wide = CellOf<Cell>::type;
-  constexpr Type result = CellOf<decltype(initial.result())>::type;
+  constexpr Type result = CellOf<decltype(Fold().result())>::type;
   constexpr bool is_weighted = !requires(Fold fold) { fold.add(Cell{}); };
   if constexpr (!is_weighted) {
     registry.add_generic(name, wide.name() + ", ...", [=](Call& call) -> NodePtr {

@@ -104,8 +104,12 @@ private:
       terms.reserve(groups[group].size());
       Group rows = groups[group];
       if (!order_by.empty()) {
-        std::ranges::stable_sort(rows, RowLess(),
-                                 [&](const Row* row) { return pick(*row, order_by); });
+        // The rows lie in one array, so their addresses settle ties.
+        std::ranges::sort(rows, [&](const Row* a, const Row* b) {
+          const Row left = pick(*a, order_by);
+          const Row right = pick(*b, order_by);
+          return RowLess()(left, right) || (!RowLess()(right, left) && a < b);
+        });
       }
       for (const Row* row : rows) {
         terms.push_back({&(*row)[column], weight ? &(*row)[*weight] : &one});
@@ -196,12 +200,12 @@ Frame expanded(const Frame& input, std::vector<std::size_t> columns) {
     fields[column].type = fields[column].type.element();
   }
   Frame result{.schema = fields, .traits = {.blink = input.traits.blink}};
-  for (std::size_t row = 0; row < input.rows.size(); ++row) {
+  for (const Row& row : input.rows) {
     for (std::size_t index = 0, present = 1; present > 0; ++index) {
-      Row cells = input.rows[row];
+      Row cells = row;
       present = 0;
       for (const std::size_t column : columns) {
-        const Value& vector = input.rows[row][column];
+        const Value& vector = row[column];
         const bool has_element = !vector.is_null() && index < vector.as_vector().size();
         cells[column] = has_element ? vector.as_vector()[index] : Value();
         present += has_element ? 1 : 0;

@@ -57,8 +57,8 @@ TEST_CASE_FIXTURE(Orders, "a shift reaches grouped rows") {
 TEST_CASE_FIXTURE(Orders, "a snapshot of groups keeps its vectors") {
   const Table groups = table.group_by("G");
   add({{1, "g", 1}, {2, "g", 2}});
-  const Rows before = groups.snapshot();
-  const Rows elements = groups.ungroup().snapshot();
+  const Snapshot before = groups.snapshot();
+  const Snapshot elements = groups.ungroup().snapshot();
   input.remove({{1}});
   add({{2, "g", 5}, {3, "g", 6}});
   CHECK(before.value(0, "X").to_string() == "[1, 2]");
