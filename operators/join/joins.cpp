@@ -29,9 +29,10 @@ JoinInputs::JoinInputs(const Request& request, std::string_view right_argument)
       columns(left, right, keys, request.arguments.texts("joins")) {}
 
 void check_pairs_fit(const JoinInputs& inputs, double pairs) {
+  // A pair takes two row keys, and the inputs and the host need memory too.
   static const double most_pairs = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
                                    static_cast<double>(sysconf(_SC_PAGESIZE)) /
-                                   (2 * sizeof(RowKey));
+                                   (2 * sizeof(RowKey)) / 2;
   if (pairs <= most_pairs) {
     return;
   }

@@ -39,7 +39,7 @@ OperatorPtr make_full_outer_join(const JoinInputs& inputs, OperatorPtr left_oute
 /// The key bits that pairs may use, which leaves one for `make_full_outer_join`.
 inline constexpr int pair_key_bits = 62;
 
-/// Throws if the machine's memory could not even list so many pairs.
+/// Throws if half of the machine's memory could not list so many pairs.
 void check_pairs_fit(const JoinInputs& inputs, double pairs);
 
 } // namespace tickgraph

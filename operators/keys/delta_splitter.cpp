@@ -118,7 +118,9 @@ Array<KeyTable::Id> DeltaSplitter::groups_of(const RowSet& rows, Version version
 
 Array<std::uint32_t> DeltaSplitter::places_of(Array<KeyTable::Id> groups) {
   place_by_id_.resize(keys_.id_bound());
-  for (std::uint32_t& entry : groups) {
+  for (std::size_t index = 0; index < groups.size(); ++index) {
+    __builtin_prefetch(&place_by_id_[groups[std::min(index + 16, groups.size() - 1)]]);
+    std::uint32_t& entry = groups[index];
     std::uint32_t& known = place_by_id_[entry];
     if (known == 0) {
       deltas_.emplace_back().group = entry;

@@ -6,6 +6,7 @@
 #include "storage/cells.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace tickgraph {
 namespace {
@@ -136,12 +137,23 @@ Chunk KeyTable::codes_of(KeyColumn& column, const Chunk& strings) {
 /// Moves the strings of the keys in use to a new interner.
 void KeyTable::own_strings(KeyColumn& column) {
   auto interner = std::make_unique<Interner>();
-  for (std::size_t id = 0; id < in_use_.size(); ++id) {
-    if (in_use_[id]) {
-      std::uint64_t& word = keys_[id * key_words_ + column.word];
-      const auto old_code = static_cast<std::uint32_t>(word >> column.shift);
-      const std::uint64_t code = interner->intern((*column.dictionary)[old_code]);
-      word = (word & ~(code_mask << column.shift)) | code << column.shift;
+  std::array<std::uint64_t*, 256> words; // NOLINT(*-member-init)
+  std::array<std::string_view, words.size()> texts;
+  std::array<std::uint32_t, words.size()> codes; // NOLINT(*-member-init)
+  for (std::size_t id = 0; id < in_use_.size();) {
+    std::size_t count = 0;
+    for (; id < in_use_.size() && count < words.size(); ++id) {
+      if (in_use_[id]) {
+        words[count] = &keys_[id * key_words_ + column.word];
+        texts[count] =
+            (*column.dictionary)[static_cast<std::uint32_t>(*words[count] >> column.shift)];
+        ++count;
+      }
+    }
+    interner->intern(std::span(texts).first(count), codes.data());
+    for (std::size_t index = 0; index < count; ++index) {
+      *words[index] &= ~(code_mask << column.shift);
+      *words[index] |= std::uint64_t{codes[index]} << column.shift;
     }
   }
   column.dictionary = interner->dictionary();

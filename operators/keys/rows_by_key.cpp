@@ -12,6 +12,15 @@ constexpr std::size_t most_moved_rows = 512;
 constexpr std::size_t longest_list = std::size_t{1} << 30;
 constexpr std::size_t prefetch_distance = 8;
 
+/// As `std::lower_bound`, whose branches would be mispredicted half of the time.
+template <class Pointer> Pointer first_from(Pointer first, Pointer last, RowKey row) {
+  auto size = static_cast<std::size_t>(last - first);
+  for (; size > 1; size -= size / 2) {
+    first += size / 2 * std::size_t{first[size / 2 - 1] < row};
+  }
+  return first + (size == 1 && *first < row ? 1 : 0);
+}
+
 /// `keys` lie from `first` to `last`, and are so many that a bitmap is quicker than a sort.
 RowSet row_set_of_dense(std::span<const RowKey> keys, RowKey first, RowKey last) {
   Array<std::uint64_t> bits(words_for(static_cast<std::size_t>(last - first) + 1));
@@ -26,9 +35,8 @@ RowSet row_set_of_dense(std::span<const RowKey> keys, RowKey first, RowKey last)
 } // namespace
 
 std::size_t KeyRows::rank(RowKey row) const {
-  return is_tree()
-             ? held_.tree->rank(row)
-             : static_cast<std::size_t>(std::lower_bound(list(), list() + size_, row) - list());
+  return is_tree() ? held_.tree->rank(row)
+                   : static_cast<std::size_t>(first_from(list(), list() + size_, row) - list());
 }
 
 void KeyRows::copy(std::size_t first, std::size_t count, RowKey* out) const {
@@ -80,10 +88,10 @@ bool KeyRows::suits_list(const GroupDelta& part) const {
 void KeyRows::edit_list(const GroupDelta& part) {
   RowKey* end = list() + size_;
   if (!part.removed.empty()) {
-    RowKey* gone = std::lower_bound(list(), end, part.removed.front());
+    RowKey* gone = first_from(list(), end, part.removed.front());
     RowKey* kept_end = gone;
     for (const RowKey row : part.removed.subspan(1)) {
-      RowKey* const next = std::lower_bound(gone + 1, end, row);
+      RowKey* const next = first_from(gone + 1, end, row);
       kept_end = std::copy(gone + 1, next, kept_end);
       gone = next;
     }
@@ -92,7 +100,7 @@ void KeyRows::edit_list(const GroupDelta& part) {
   }
   RowKey* unmoved = list();
   for (std::size_t index = 0; index < part.moved_from.size(); ++index) {
-    unmoved = std::lower_bound(unmoved, end, part.moved_from[index]);
+    unmoved = first_from(unmoved, end, part.moved_from[index]);
     *unmoved++ = part.moved_to[index];
   }
 
@@ -107,7 +115,7 @@ void KeyRows::edit_list(const GroupDelta& part) {
   for (std::size_t left = part.added.size(); left > 0; --left) {
     const RowKey row = part.added[left - 1];
     if (old > 0 && rows[old - 1] > row) {
-      RowKey* const above = std::lower_bound(rows, rows + old, row);
+      RowKey* const above = first_from(rows, rows + old, row);
       std::copy_backward(above, rows + old, rows + old + left);
       old = static_cast<std::size_t>(above - rows);
     }
