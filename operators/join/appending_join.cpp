@@ -113,7 +113,7 @@ private:
       RowKey* const right_cells = right.mutable_cells<RowKey>().data();
       for (std::size_t at = 0; at < size;) {
         __builtin_prefetch(&matches_ahead(part, row + 2 * prefetch_distance));
-        matches_ahead(part, row + prefetch_distance).prefetch();
+        matches_ahead(part, row + prefetch_distance).prefetch_first();
         const KeyRows& matches = right_groups_[part.ids[row]];
         const std::size_t pairs = std::max(matches.size(), least_pairs_);
         const std::size_t taken = std::min(pairs - listed, size - at);

@@ -64,17 +64,6 @@ void KeyRows::apply(const GroupDelta& part) {
   }
 }
 
-void KeyRows::prefetch(const GroupDelta& part) const {
-  if (capacity_ > 1) {
-    // Additions mostly go to the end, but other edits search the list and move half of it.
-    const bool only_adds = part.removed.empty() && part.moved_from.empty();
-    const std::size_t reach = std::min<std::size_t>(size_, only_adds ? 1 : 256);
-    for (std::size_t back = 0; back <= reach; back += 64 / sizeof(RowKey)) {
-      __builtin_prefetch(held_.array + size_ - back);
-    }
-  }
-}
-
 bool KeyRows::suits_list(const GroupDelta& part) const {
   const std::size_t affordable = most_moved_rows + 8 * (part.removed.size() + part.added.size());
   const auto is_near_end = [&](std::span<const RowKey> rows) {
@@ -151,7 +140,7 @@ RowSet RowsByKey::rows_of(std::span<const Id> ids) const {
   std::size_t count = 0;
   for (const Id id : ids) {
     count += (*this)[id].size();
-    (*this)[id].prefetch();
+    (*this)[id].prefetch_first();
   }
   if (count == 0) {
     return {};
@@ -171,7 +160,9 @@ RowSet RowsByKey::rows_of(std::span<const Id> ids) const {
 
 void RowsByKey::apply(std::span<const GroupDelta> parts) {
   std::size_t bound = groups_.size();
+  bool only_adds = true;
   for (const GroupDelta& part : parts) {
+    only_adds = only_adds && part.removed.empty() && part.moved_from.empty();
     bound = std::max(bound, std::size_t{part.group} + 1);
   }
   groups_.resize(bound);
@@ -179,7 +170,8 @@ void RowsByKey::apply(std::span<const GroupDelta> parts) {
     if (index + 2 * prefetch_distance < parts.size()) {
       __builtin_prefetch(&groups_[parts[index + 2 * prefetch_distance].group]);
       const GroupDelta& later = parts[index + prefetch_distance];
-      groups_[later.group].prefetch(later);
+      // Additions mostly go to the end, but other edits search the list and move half of it.
+      groups_[later.group].prefetch_last(only_adds ? 1 : 256);
     }
     KeyRows& rows = groups_[parts[index].group];
     key_count_ -= rows.size() > 0 ? 1 : 0;

@@ -24,12 +24,16 @@ public:
   void copy(std::size_t first, std::size_t count, RowKey* out) const;
 
   void apply(const GroupDelta& part);
-  /// Asks for the memory that `apply` will need.
-  void prefetch(const GroupDelta& part) const;
-  /// The same for its first rows.
-  void prefetch() const {
+
+  void prefetch_first() const {
     if (capacity_ > 1) {
       __builtin_prefetch(held_.array);
+    }
+  }
+  void prefetch_last(std::size_t count) const {
+    const std::size_t reach = std::min<std::size_t>(size_, count);
+    for (std::size_t back = 0; capacity_ > 1 && back <= reach; back += 64 / sizeof(RowKey)) {
+      __builtin_prefetch(held_.array + size_ - back);
     }
   }
 

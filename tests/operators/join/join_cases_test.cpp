@@ -195,7 +195,7 @@ TEST_CASE_FIXTURE(Desks, "large static joins give the right rows on several thre
 TEST_CASE_FIXTURE(ManualGraph, "joins hold flat memory under ever-new keys") {
   constexpr int alive = 500;
   const InputTable orders = graph.input_table({{"Id", Type::String}, {"Qty", Type::Long}}, "Id");
-  const Table left = orders.table();
+  const Table& left = orders.table();
   const Table right = left.view({"Id", "Fill = Qty + 1"}).tail(alive / 2);
   const std::vector<Table> results = {left.natural_join(right, "Id"), left.where_in(right, "Id"),
                                       left.full_outer_join(right, "Id")};

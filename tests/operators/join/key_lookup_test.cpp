@@ -61,7 +61,7 @@ void edit_randomly(Random& random, std::set<RowKey>& expected, KeyRows& rows) {
   }
   const std::vector added(fresh.begin(), fresh.end());
   rows.apply({0, removed, from, to, added, {}});
-  expected = after;
+  expected = std::move(after);
 }
 
 } // namespace
