@@ -195,7 +195,7 @@ template <class T> struct Extreme {
 
   bool greatest;
 
-  static const State& lift(const Item& item) { return item; }
+  static State lift(const Item& item) { return item; }
   static State result(const State& state) { return state; }
 
   [[nodiscard]] State join(const State& left, const State& right) const {

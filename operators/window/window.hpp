@@ -66,6 +66,7 @@ template <class T> void prefetch(const T* object) {
   for (const std::size_t offset : {std::size_t{0}, sizeof(T) / 2, sizeof(T) - 1}) {
     __builtin_prefetch(reinterpret_cast<const void*>(address + offset)); // NOLINT(*-int-to-ptr)
   }
+  asm volatile(""); // Or GCC sees no effect in this function, and drops the calls.
 }
 
 /// The positions from `first` up to `end`.
