@@ -19,7 +19,7 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from workloads import Json
+from queries import Json
 
 Words = npt.NDArray[np.uint64]
 

@@ -1,7 +1,7 @@
 """The seeded rows that every engine reads."""
 
-import sys
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,7 @@ SCHEMA = pa.schema(
         "Size": pa.int64(),
     }
 )
+START = np.datetime64("2025-01-02T14:30", "us").astype(np.int64)
 STRING_COLUMNS = [field.name for field in SCHEMA if field.type == pa.string()]
 
 
@@ -40,19 +41,43 @@ class Data:
         return self.rows // 10
 
     def file(self, extension: str) -> Path:
-        """The rows as "parquet" or "csv", written on first use."""
-        recipe = zlib.crc32(Path(__file__).read_bytes())
-        path = self.folder / f"{self.rows}-{self.seed}-{recipe:08x}.{extension}"
+        """The rows as "parquet" or "csv"."""
+        return self.stored(f"rows.{extension}", self._generate)
+
+    def lookup(self, name: str) -> Path:
+        """A static table to join to: "orders", with each `OrderId` once, or "quotes", by time."""
+        return self.stored(
+            f"{name}.parquet", {"orders": self._orders, "quotes": self._quotes}[name]
+        )
+
+    def stored(self, name: str, generate: Callable[[], pa.Table], recipe: str = __file__) -> Path:
+        """A file that is written on first use, and again if the source file `recipe` changes."""
+        version = zlib.crc32(Path(recipe).read_bytes())
+        path = self.folder / f"{self.rows}-{self.seed}-{version:08x}-{name}"
         if not path.exists():
-            print(f"writing {path}", file=sys.stderr)
             self.folder.mkdir(parents=True, exist_ok=True)
             partial = path.with_suffix(".partial")
-            if extension == "csv":
-                _write_csv(self._generate(), partial)
-            else:
-                _write_parquet(self._generate(), partial)
+            write = {".csv": _write_csv, ".parquet": _write_parquet, ".arrow": _write_arrow}
+            write[path.suffix](generate(), partial)
             partial.rename(path)
         return path
+
+    def _orders(self) -> pa.Table:
+        random = np.random.default_rng([self.seed, 1])
+        ids = [f"ORDER{number}" for number in random.permutation(self.keys)]
+        return pa.table({"OrderId": ids, "Cap": random.uniform(1, 1000, size=self.keys)})
+
+    def _quotes(self) -> pa.Table:
+        """A tenth as many as the rows, over the same time."""
+        random = np.random.default_rng([self.seed, 2])
+        times = START + random.integers(1, 20_000, size=self.keys).cumsum()
+        return pa.table(
+            {
+                "Sym": [f"SYM{number}" for number in random.integers(100, size=self.keys)],
+                "Timestamp": pa.array(times, SCHEMA.field("Timestamp").type),
+                "Bid": random.uniform(1, 1000, size=self.keys),
+            }
+        )
 
     def _generate(self) -> pa.Table:
         random = np.random.default_rng(self.seed)
@@ -65,11 +90,10 @@ class Data:
         deleted, changed = np.split(random.permutation(self.keys), [self.keys // 4])
         keys = random.choice(changed, size=self.rows)
         keys[: self.keys] = np.arange(self.keys)
-        start = np.datetime64("2025-01-02T14:30", "us").astype(np.int64)
         columns = {
             "Key": keys,
             "DeletedKey": np.resize(deleted, self.rows),
-            "Timestamp": start + random.integers(1, 2000, size=self.rows).cumsum(),
+            "Timestamp": START + random.integers(1, 2000, size=self.rows).cumsum(),
             "Sym": strings("SYM", 100),
             "Account": strings("ACCOUNT", 10_000),
             "OrderId": strings("ORDER", self.keys),
@@ -92,6 +116,11 @@ def _write_parquet(table: pa.Table, path: Path) -> None:
         data_page_version="1.0",
         store_schema=False,
     )
+
+
+def _write_arrow(table: pa.Table, path: Path) -> None:
+    with pa.ipc.new_file(path, table.schema) as writer:
+        writer.write_table(table, max_chunksize=1 << 16)
 
 
 def _write_csv(table: pa.Table, path: Path) -> None:

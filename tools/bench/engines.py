@@ -9,8 +9,9 @@ checksum   Of the result, if the request asked for it. See checksum.py.
 latencies  When ticking: the seconds from each cycle's write until the listener had read its rows.
 compiling  From a JVM: the seconds that its JIT compiler worked meanwhile.
 cpu        When idle: the seconds of processor time.
+error      Alone, if the run failed.
 
-A worker that fails says why on standard error and exits.
+A worker that cannot go on says why on standard error and exits.
 """
 
 import importlib.metadata
@@ -20,7 +21,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from workloads import OURS, Json
+from queries import Json
+from workloads import OURS
 
 HERE = Path(__file__).resolve().parent
 
@@ -44,7 +46,13 @@ class Worker:
 
     def run(self, request: Json) -> Json:
         print(json.dumps(request), file=self._process.stdin, flush=True)
-        return self._receive()
+        reply = self._receive()
+        if "error" in reply:
+            raise BenchError(f"{self.name}: {reply['error']}")
+        return reply
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def close(self) -> None:
         """Ends the worker's input, which lets a profiler around it write its results."""
@@ -67,24 +75,22 @@ def start(name: str, folder: Path, wrapper: list[str]) -> Worker:
     if name == OURS:
         return Worker(name, [*wrapper, str(folder / "tickgraph-bench")])
     if name == "deephaven":
-        home = folder / "deephaven"
-        return Worker(name, _compile_deephaven_worker(home), home / "worker.log")
+        memory = ["-XX:InitialRAMPercentage=35", "-XX:MaxRAMPercentage=35", "-XX:+AlwaysPreTouch"]
+        return start_deephaven(folder / "deephaven", HERE / "deephaven" / "Worker.java", memory)
     return Worker(name, [sys.executable, str(HERE / "peer_worker.py"), name])
 
 
-def _compile_deephaven_worker(home: Path) -> list[str]:
-    """Returns the command that runs it: Deephaven's engine as a library, with no server."""
+def start_deephaven(home: Path, main: Path, java_options: list[str]) -> Worker:
+    """Compiles the class `main` into `home`, and runs it on Deephaven's engine, with no server."""
     server = importlib.metadata.distribution("deephaven-server")
     jars = server.locate_file("deephaven_server/jars/*")
-    sources = sorted((HERE / "deephaven").glob("*.java"))
+    sources = sorted({main, *(HERE / "deephaven").glob("*.java")})
     subprocess.run(["javac", "-proc:none", "-cp", str(jars), "-d", home, *sources], check=True)
-    return [
+    command = [
         "java",
         # The collector with the best throughput, and no threads that run during others' turns.
         "-XX:+UseParallelGC",
-        "-XX:InitialRAMPercentage=35",
-        "-XX:MaxRAMPercentage=35",
-        "-XX:+AlwaysPreTouch",
+        *java_options,
         "--add-opens=java.base/java.nio=ALL-UNNAMED",
         "--add-opens=java.management/sun.management=ALL-UNNAMED",
         "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
@@ -99,7 +105,8 @@ def _compile_deephaven_worker(home: Path) -> list[str]:
         "-DQueryTable.memoizeResults=false",
         "-cp",
         f"{home}:{jars}",
-        "Worker",
+        main.stem,
         server.version,
         str(home / "formulas"),
     ]
+    return Worker("deephaven", command, home / "worker.log")

@@ -9,7 +9,8 @@ import numpy as np
 
 from checksum import agree
 from engines import BenchError, Worker
-from workloads import Json, Workload
+from queries import Json
+from workloads import Workload
 
 FEWEST_REPEATS = 3
 MOST_REPEATS = 15
@@ -17,10 +18,6 @@ REPEAT_SECONDS = 2.0
 MOST_WARM_SECONDS = 8.0
 # An engine is warm once a round gains, and spends in a JIT compiler, less than this share.
 SETTLED = 0.1
-
-
-class MismatchError(BenchError):
-    """Two results differ. The workers can go on to the next workload."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +41,11 @@ def measure(
 ) -> list[Figure]:
     """Without `repeats`, takes as many as fit in `REPEAT_SECONDS`, within the limits above."""
     checksums: dict[str, Json] | None = {} if len(workers) > 1 else None
-    forms = {worker.name: _best_form(worker, request, checksums, warm) for worker in workers}
+    warming = MOST_WARM_SECONDS * workload.patience if warm else 0
+    forms = {worker.name: _best_form(worker, request, checksums, warming) for worker in workers}
 
     replies: dict[str, list[Json]] = {worker.name: [] for worker in workers}
-    deadline = time.monotonic() + REPEAT_SECONDS
+    deadline = time.monotonic() + REPEAT_SECONDS * workload.patience
     for repeat in range(repeats or MOST_REPEATS):
         if not repeats and repeat >= FEWEST_REPEATS and time.monotonic() > deadline:
             break
@@ -76,7 +74,7 @@ def _latency(reply: Json, percent: int) -> float:
 
 
 def _best_form(
-    worker: Worker, request: Json, checksums: dict[str, Json] | None, warming: bool
+    worker: Worker, request: Json, checksums: dict[str, Json] | None, warm_seconds: float
 ) -> str:
     """Warms up every form in turn, holds its result against `checksums`, and names the fastest."""
     fastest: dict[str, float] = {}
@@ -86,7 +84,7 @@ def _best_form(
         if checksums is not None:
             _record(checksums, f"{worker.name} ({form})", reply["checksum"])
 
-    deadline = time.monotonic() + MOST_WARM_SECONDS
+    deadline, warming = time.monotonic() + warm_seconds, True
     while warming and time.monotonic() + sum(fastest.values()) < deadline:
         best, start, compiling = min(fastest.values()), time.monotonic(), 0.0
         for form in fastest:
@@ -101,5 +99,5 @@ def _best_form(
 def _record(checksums: dict[str, Json], label: str, checksum: Json) -> None:
     for other_label, other in checksums.items():
         if not agree(checksum, other):
-            raise MismatchError(f"results differ\n  {other_label}: {other}\n  {label}: {checksum}")
+            raise BenchError(f"results differ\n  {other_label}: {other}\n  {label}: {checksum}")
     checksums[label] = checksum

@@ -8,7 +8,8 @@ from itertools import groupby
 from pathlib import Path
 
 from measure import Figure
-from workloads import OURS, Json
+from queries import Json
+from workloads import OURS
 
 BEST_PEER = "best peer"
 
@@ -30,9 +31,12 @@ def ratios(figure: Figure) -> dict[str, float]:
 
 
 def mean_ratios(figures: list[Figure]) -> dict[str, float]:
-    """The geometric means of `ratios`, over figures that have the same peers."""
+    """The geometric means of `ratios`, over the figures that have each peer."""
     each = [ratios(figure) for figure in figures]
-    return {peer: statistics.geometric_mean(one[peer] for one in each) for peer in each[0]}
+    peers = dict.fromkeys(peer for one in each for peer in one)
+    return {
+        peer: statistics.geometric_mean(one[peer] for one in each if peer in one) for peer in peers
+    }
 
 
 def families(figures: list[Figure]) -> dict[str, list[Figure]]:
@@ -64,18 +68,19 @@ def as_text(figures: list[Figure], setup: Json) -> str:
 
 
 def _table(figures: list[Figure]) -> str:
-    peers = [engine for engine in figures[0].samples if engine != OURS]
+    engines = dict.fromkeys(engine for figure in figures for engine in figure.samples)
+    peers = [engine for engine in engines if engine != OURS]
     overall = [BEST_PEER] if len(peers) > 1 else []
 
     def line(name: str, values: dict[str, str], by_peer: dict[str, str]) -> list[str]:
-        beside = [cell for peer in peers for cell in (values.get(peer, ""), by_peer[peer])]
+        beside = [cell for peer in peers for cell in (values.get(peer, ""), by_peer.get(peer, ""))]
         return [name, values.get(OURS, ""), *beside, *(by_peer[label] for label in overall)]
 
     def times(by_peer: dict[str, float]) -> dict[str, str]:
         return {peer: f"{ratio:.2f}x" for peer, ratio in by_peer.items()}
 
     titles = {**dict.fromkeys(peers, "ratio"), BEST_PEER: f"to {BEST_PEER}"}
-    lines = [line(figures[0].unit, {engine: engine for engine in figures[0].samples}, titles)]
+    lines = [line(figures[0].unit, {engine: engine for engine in engines}, titles)]
     for figure in figures:
         medians = {engine: f"{figure.median(engine):,.2f}" for engine in figure.samples}
         lines.append(line(figure.name, medians, times(ratios(figure))))

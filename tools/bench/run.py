@@ -1,4 +1,4 @@
-"""Measures tickgraph beside Deephaven, Polars and DuckDB. docs/performance.md gives the method."""
+"""Measures tickgraph beside its peers. docs/performance.md gives the method."""
 
 import argparse
 import json
@@ -13,12 +13,18 @@ import engines
 import report
 from data import Data
 from engines import BenchError, Worker
-from measure import Figure, MismatchError, measure
+from measure import Figure, measure
 from workloads import OURS, PEERS, workloads
 
 FULL_ROWS = 10_000_000
 QUICK_ROWS = 200_000
-FEWEST_ROWS = 1_000
+FEWEST_ROWS = 10_000
+TUNING = """
+To tune one operation, run tickgraph alone on few rows. Any build folder with the target
+tools/bench/tickgraph-bench will do, and generated data is kept in it for the next run:
+
+  python tools/bench/run.py --build FOLDER --peers none --rows 1000000 'each_.*/left_outer_join'
+"""
 
 
 def peer_list(text: str) -> list[str]:
@@ -30,7 +36,12 @@ def peer_list(text: str) -> list[str]:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description=__doc__,
+        epilog=TUNING,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     add = parser.add_argument
     add("filter", nargs="?", default="", help="a regular expression to find in workload names")
     add("--build", type=Path, required=True, help="a Meson build folder with -Dbench=true")
@@ -72,13 +83,13 @@ def run(options: argparse.Namespace) -> int:
 
     figures: list[Figure] = []
     workers: dict[str, Worker] = {}
-    status = 0
+    failed: list[str] = []
     with ExitStack() as running:
         for workload in chosen:
-            request = workload.request(data)
+            request = workload.request()
             names = [OURS, *(peer for peer in workload.peers if peer in options.peers)]
             for name in names:
-                if name not in workers:
+                if name not in workers or workers[name].has_ended():
                     worker = engines.start(name, folder, shlex.split(options.under))
                     workers[name] = running.enter_context(closing(worker))
             print(workload.name, file=sys.stderr)
@@ -89,21 +100,22 @@ def run(options: argparse.Namespace) -> int:
                 )
             except BenchError as error:
                 print(f"error: {workload.name}: {error}", file=sys.stderr)
-                status = 1
-                if not isinstance(error, MismatchError):
-                    break
+                failed.append(workload.name)
 
     setup = {
         "rows": data.rows,
         "seed": data.seed,
         "versions": {name: worker.version for name, worker in workers.items()},
         "hardware": report.hardware(),
+        "failed": failed,
     }
     if figures:
         print(report.as_text(figures, setup))
+    if failed:
+        print(f"Failed: {', '.join(failed)}")
     if options.json:
         options.json.write_text(json.dumps(report.as_json(figures, setup), indent=1) + "\n")
-    return status
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 // The benchmark's worker for tickgraph. See engines.py for the protocol.
 
 #include "checksum.hpp"
-#include "tools/query/json.hpp"
+#include "tools/query/steps.hpp"
 
 #include <tickgraph/connectors.hpp>
 #include <tickgraph/tickgraph.hpp>
@@ -11,6 +11,7 @@
 #include <ctime>
 #include <functional>
 #include <iostream>
+#include <map>
 #include <thread>
 
 namespace tickgraph::bench {
@@ -22,19 +23,26 @@ using Timer = std::chrono::steady_clock;
 
 double seconds(Timer::duration duration) { return std::chrono::duration<double>(duration).count(); }
 
-std::vector<Operation> steps_of(const Message& request) {
-  std::vector<Operation> steps;
-  for (const Message& step : request.at("steps")) {
-    steps.push_back({step.begin().key(), Json::parse(step.front().dump()).argument()});
-  }
-  return steps;
-}
+/// The steps of a query file, and the tables that they may name.
+struct Steps {
+  std::map<std::string, Table> tables;
 
-Table after_steps(Table table, const std::vector<Operation>& steps) {
-  for (const Operation& step : steps) {
-    table = table.apply(step);
+  [[nodiscard]] Result apply(Result input, const Json& steps) const {
+    for (const Json* call : calls_of(steps)) {
+      input = apply_step(input, *call, {},
+                         [&](const std::string& name) { return Argument(tables.at(name)); });
+    }
+    return input;
   }
-  return table;
+};
+
+Json parsed(const Message& steps) { return Json::parse(steps.dump()); }
+
+/// Without the columns that place a hierarchy's nodes.
+Batch plain_columns(const Batch& rows) {
+  std::vector<Column> columns = rows.columns();
+  std::erase_if(columns, [](const Column& column) { return column.name().starts_with("__"); });
+  return Batch(std::move(columns));
 }
 
 /// The source table of a ticking workload, and its writes with their batches ready.
@@ -86,9 +94,9 @@ public:
       return reply;
     }
     const bool ticking = request.contains("cycle_rows");
-    const Snapshot result = ticking ? run_ticking(request, reply) : run_static(request, reply);
+    const Batch result = ticking ? run_ticking(request, reply) : run_static(request, reply);
     if (request.at("checksum")) {
-      const Checksum parts = checksum(result.batch(), request.at("ordered"), request.at("inexact"));
+      const Checksum parts = checksum(result, request.at("ordered"), request.at("inexact"));
       reply["checksum"] = {{"rows", result.size()},
                            {"content", parts.content},
                            {"order", parts.order},
@@ -98,12 +106,24 @@ public:
   }
 
 private:
-  /// The file, which is read once.
-  const Table& data(const Message& request) {
-    if (!data_) {
-      data_ = read_parquet(runtime_, request.at("file").get<std::string>());
+  /// Each file is loaded once.
+  const Table& loaded(const std::string& file) {
+    if (!files_.contains(file)) {
+      files_.emplace(file, read_parquet(runtime_, file).select());
     }
-    return *data_;
+    return files_.at(file);
+  }
+
+  const Table& data(const Message& request) { return loaded(request.at("file")); }
+
+  Steps with_lookups(const Message& request) {
+    Steps steps;
+    for (const auto& lookup : request.at("lookups").items()) {
+      const std::string file = lookup.value();
+      steps.tables.emplace(lookup.key(), request.at("mode") == "file" ? read_parquet(runtime_, file)
+                                                                      : loaded(file));
+    }
+    return steps;
   }
 
   Table columns_of(const Message& request) {
@@ -121,32 +141,45 @@ private:
     return runtime_.graph("run" + std::to_string(++graphs_), options);
   }
 
-  Snapshot run_static(const Message& request, Message& reply) {
-    const std::vector<Operation> steps = steps_of(request);
+  Batch run_static(const Message& request, Message& reply) {
+    const Json calls = parsed(request.at("steps"));
     std::optional<Table> source;
-    if (request.at("mode") == "static") {
+    std::optional<Steps> steps;
+    if (request.at("mode") != "file") {
       source = columns_of(request);
+      steps = with_lookups(request);
     }
     const auto start = Timer::now();
-    const Table result = after_steps(source ? *source : read(request), steps);
-    Snapshot snapshot = result.snapshot();
-    const Batch columns = snapshot.batch();
+    if (!source) {
+      source = read(request);
+      steps = with_lookups(request);
+    }
+    const Result result = steps.value().apply(*source, calls);
+    Batch rows = rows_of(result);
     reply["seconds"] = seconds(Timer::now() - start);
-    return snapshot;
+    return rows;
   }
 
-  Snapshot run_ticking(const Message& request, Message& reply) {
+  Batch run_ticking(const Message& request, Message& reply) {
     const UpdateGraph graph = new_graph({.clock = Clock::Manual});
     const Feed feed = make_feed(graph, data(request), request);
-    const Table result = after_steps(feed.table, steps_of(request));
+    Steps steps = with_lookups(request);
+    for (const Message& branch : request.at("branches")) {
+      steps.tables.emplace(branch.begin().key(),
+                           std::get<Table>(steps.apply(feed.table, parsed(branch.front()))));
+    }
+    const Result result = steps.apply(feed.table, parsed(request.at("steps")));
     Timer::time_point read_at;
-    const Listener listener = result.listen([&](const Update& update) {
-      if (!update.is_first()) {
-        const Batch added = update.added().batch();
-        const Batch modified = update.modified().batch();
-        read_at = Timer::now();
-      }
-    });
+    std::optional<Listener> listener;
+    if (const Table* table = std::get_if<Table>(&result)) {
+      listener.emplace(table->listen([&](const Update& update) {
+        if (!update.is_first()) {
+          const Batch added = update.added().batch();
+          const Batch modified = update.modified().batch();
+          read_at = Timer::now();
+        }
+      }));
+    }
 
     std::vector<double> latencies;
     latencies.reserve(feed.writes.size());
@@ -159,19 +192,20 @@ private:
         latencies.push_back(seconds(read_at - written_at));
       }
     }
-    reply["seconds"] = seconds(Timer::now() - start);
+    const auto cycles_end = Timer::now();
+    const Batch rows = rows_of(result);
+    // A hierarchy has no listener, so this is when it is read.
+    reply["seconds"] = seconds((listener ? cycles_end : Timer::now()) - start);
     reply["latencies"] = latencies;
-
-    Snapshot snapshot = result.snapshot();
     graph.stop();
-    return snapshot;
+    return plain_columns(rows);
   }
 
   void run_idle(const Message& request, Message& reply) {
     const std::chrono::milliseconds cycle(request.at("cycle_ms").get<int>());
     const UpdateGraph graph = new_graph({.cycle = cycle});
     const Publisher source = graph.publisher(columns_of(request).schema());
-    const Table result = after_steps(source.table(), steps_of(request));
+    const Result result = Steps().apply(source.table(), parsed(request.at("steps")));
 
     const auto start = Timer::now();
     const std::clock_t cpu_before = std::clock();
@@ -182,20 +216,24 @@ private:
   }
 
   Runtime runtime_{{.settings = {.memoize_results = false}}};
-  std::optional<Table> data_;
+  std::map<std::string, Table> files_;
   int graphs_ = 0;
 };
 
 void serve_requests() {
   Worker worker;
   Message greeting = {{"version", TICKGRAPH_VERSION}};
-  for (const char* mode : {"static", "file", "append_only", "keyed", "blink", "idle"}) {
+  for (const char* mode : {"static", "file", "append_only", "keyed", "blink", "merge", "idle"}) {
     greeting["forms"][mode] = {"default"};
   }
   // Reading from `cin` flushes `cout`.
   std::cout << greeting << '\n';
   for (std::string line; std::getline(std::cin, line);) {
-    std::cout << worker.serve(Message::parse(line)) << '\n';
+    try {
+      std::cout << worker.serve(Message::parse(line)) << '\n';
+    } catch (const Error& error) {
+      std::cout << Message{{"error", error.what()}} << '\n';
+    }
   }
 }
 

@@ -19,10 +19,10 @@ final class Feed {
 
   Feed(Table data, JsonNode request) {
     String mode = request.get("mode").asText();
-    String[] keys = Steps.strings(request.get("key_cols"));
-    String[] columns = Steps.strings(request.get("columns"));
+    String[] keys = Call.strings(request.get("key_cols"));
+    String[] columns = Call.strings(request.get("columns"));
     Table added = data.view(columns);
-    Table deleted = data.updateView(Steps.strings(request.get("deleted_keys"))).view(columns);
+    Table deleted = data.updateView(Call.strings(request.get("deleted_keys"))).view(columns);
     Consumer<Table> add;
     Consumer<Table> delete = null;
 

@@ -1,6 +1,7 @@
 import com.fasterxml.jackson.databind.JsonNode;
 import io.deephaven.engine.table.Table;
 import io.deephaven.engine.table.TableUpdate;
+import io.deephaven.engine.table.hierarchical.HierarchicalTable;
 import io.deephaven.engine.table.impl.InstrumentedTableUpdateListenerAdapter;
 import io.deephaven.engine.updategraph.UpdateGraph;
 import io.deephaven.engine.updategraph.impl.PeriodicUpdateGraph;
@@ -18,12 +19,35 @@ final class Ticking {
   Ticking(UpdateGraph graph) { this.graph = graph; }
 
   /** Puts the times in `reply`, and returns the result. */
-  Table run(Table data, JsonNode request, Map<String, Object> reply) throws InterruptedException {
+  Table run(Table data, Steps steps, JsonNode request, Map<String, Object> reply)
+      throws InterruptedException {
     Feed feed = graph.exclusiveLock().computeLocked(() -> new Feed(data, request));
     cycle(feed.load);
-    Table result =
-        graph.exclusiveLock().computeLocked(() -> Steps.apply(feed.table, request.get("steps")));
+    Object built = graph.exclusiveLock().computeLocked(() -> {
+      for (Call branch : Call.all(request.get("branches"))) {
+        steps.tables().put(branch.name(), (Table)steps.apply(feed.table, branch.arguments()));
+      }
+      return steps.apply(feed.table, request.get("steps"));
+    });
+    return built instanceof HierarchicalTable<?> nodes ? run(feed, nodes, reply)
+                                                       : run(feed, (Table)built, reply);
+  }
 
+  /** A hierarchy has no listener, so it is read once, after the last cycle. */
+  private Table run(Feed feed, HierarchicalTable<?> result, Map<String, Object> reply)
+      throws InterruptedException {
+    Hierarchy hierarchy = new Hierarchy(result);
+    long start = System.nanoTime();
+    for (Runnable write : feed.writes) {
+      cycle(write);
+    }
+    Table nodes = hierarchy.nodes();
+    reply.put("seconds", (System.nanoTime() - start) / 1e9);
+    return nodes.dropColumns(result.getRowDepthColumn(), result.getRowExpandedColumn());
+  }
+
+  private Table run(Feed feed, Table result, Map<String, Object> reply)
+      throws InterruptedException {
     try (Reader reader = new Reader(result.getColumnSources())) {
       var listener = new InstrumentedTableUpdateListenerAdapter(result, false) {
         @Override
