@@ -107,8 +107,9 @@ void Operator::define(TableData table) {
 }
 
 std::shared_ptr<ArrayColumn> Operator::add_column(Type type, bool dense_keys) {
-  return stored_.emplace_back(std::make_shared<ArrayColumn>(
-      type, dense_keys ? Layout::Dense : Layout::Sparse, environment_->recyclers));
+  return stored_.emplace_back(
+      std::make_shared<ArrayColumn>(type, dense_keys ? Layout::Dense : Layout::Sparse,
+                                    environment_->recyclers, environment_->new_blocks));
 }
 
 std::vector<ColumnPtr> Operator::add_columns(const Schema& schema, bool dense_keys) {

@@ -21,6 +21,8 @@ struct Environment {
   std::shared_ptr<Recyclers> recyclers;
   std::shared_ptr<Executor> executor;
   std::shared_ptr<HostFunctions> functions;
+  /// Packed inside a transform, which has a set of operators for each key.
+  NewBlocks new_blocks = NewBlocks::Whole;
 };
 
 using EnvironmentPtr = std::shared_ptr<const Environment>;

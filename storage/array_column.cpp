@@ -2,6 +2,8 @@
 
 #include "storage/cells.hpp"
 
+#include <boost/container/static_vector.hpp>
+
 #include <cstring>
 
 namespace tickgraph {
@@ -46,6 +48,12 @@ void unshare(Buffer& buffer) {
   }
 }
 
+template <class Items> Buffer buffer_of(const Items& items) {
+  Buffer buffer(items.size() * sizeof(items[0]));
+  std::memcpy(buffer.data(), items.data(), buffer.size());
+  return buffer;
+}
+
 template <class T> void save_cell(Block& block, std::size_t offset) {
   if (!test_bit(block.saved->in_use.data(), offset)) {
     set_bit(block.saved->in_use.data(), offset);
@@ -55,10 +63,12 @@ template <class T> void save_cell(Block& block, std::size_t offset) {
 
 } // namespace
 
-ArrayColumn::ArrayColumn(Type type, Layout layout, std::shared_ptr<const Recyclers> recyclers)
+ArrayColumn::ArrayColumn(Type type, Layout layout, std::shared_ptr<const Recyclers> recyclers,
+                         NewBlocks new_blocks)
     : ColumnSource(type), recyclers_(std::move(recyclers)),
       pools_(layout == Layout::Dense ? recyclers_->dense() : recyclers_->sparse()),
-      blocks_(layout, element_of(type), *recyclers_) {}
+      blocks_(layout, element_of(type), *recyclers_),
+      writes_packed_(new_blocks == NewBlocks::Packed) {}
 
 ArrayColumn::~ArrayColumn() { return_saved(); }
 
@@ -79,12 +89,81 @@ void ArrayColumn::write(Keys keys, const Chunk& values, Cells cells) {
     return;
   }
   visit_width(type(), [&]<class T>(T) {
-    if (keys.is_range()) {
-      write_range<T>(keys[0], stored, cells);
-    } else {
-      scatter<T>(keys, stored, cells);
+    const auto write_whole = [&](Keys part, const Chunk& part_values) {
+      if (part.is_range()) {
+        write_range<T>(part[0], part_values, cells);
+      } else {
+        scatter<T>(part, part_values, cells);
+      }
+    };
+    if (!writes_packed_) {
+      write_whole(keys, stored);
+      return;
+    }
+    for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {
+      while (end < keys.size() && block_of(keys[end]) == block_of(keys[first])) {
+        ++end;
+      }
+      const Keys part = keys.slice(first, end - first);
+      const Chunk part_values = stored.slice(first, part.size());
+      if (!write_packed<T>(part, part_values, cells)) {
+        write_whole(part, part_values);
+      }
     }
   });
+}
+
+/// For keys of one block. Returns false, and writes nothing, unless the block can stay packed.
+template <class T> bool ArrayColumn::write_packed(Keys keys, const Chunk& values, Cells cells) {
+  const std::uint64_t number = block_of(keys[0]);
+  Block* block = blocks_.find(number);
+  if ((block != nullptr && !block->packed_offsets) ||
+      keys.size() + (block != nullptr ? block->offsets().size() : 0) > ThinBlock::most_rows) {
+    return false;
+  }
+  boost::container::static_vector<std::uint16_t, ThinBlock::most_rows> offsets;
+  boost::container::static_vector<T, ThinBlock::most_rows> packed;
+  if (block != nullptr) {
+    if (block->dictionary != dictionary_.current()) {
+      recode(*block);
+    }
+    offsets.assign(block->offsets().begin(), block->offsets().end());
+    packed.assign(block->cells.data<T>(), block->cells.data<T>() + offsets.size());
+  }
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    const auto offset = static_cast<std::uint16_t>(offset_of(keys[index]));
+    const auto place = std::ranges::lower_bound(offsets, offset);
+    auto cell = packed.begin() + (place - offsets.begin());
+    if (place == offsets.end() || *place != offset) {
+      offsets.insert(place, offset);
+      cell = packed.insert(cell, T{});
+    }
+    *cell = values.cells<T>()[index];
+  }
+
+  Buffer new_cells = buffer_of(packed);
+  Buffer new_offsets = block != nullptr && offsets.size() == block->offsets().size()
+                           ? block->packed_offsets
+                           : buffer_of(offsets);
+  if (block == nullptr) {
+    block = &blocks_.add(number, {.cells = {}, .dictionary = dictionary_.current()});
+    new_blocks_.push_back(number);
+    ++packed_blocks_;
+  } else if (cells == Cells::MaybeUsed && !block->packed_before) {
+    saving_.push_back(block);
+    block->packed_before = std::make_unique<Block>(Block{.cells = block->cells,
+                                                         .validity = block->validity,
+                                                         .dictionary = block->dictionary,
+                                                         .packed_offsets = block->packed_offsets});
+  }
+  block->cells = std::move(new_cells);
+  block->packed_offsets = std::move(new_offsets);
+  if (std::uint64_t* valid = writable_validity(*block, values.validity() != nullptr)) {
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      assign_bit(valid, offset_of(keys[index]), !values.is_null(index));
+    }
+  }
+  return true;
 }
 
 bool ArrayColumn::adopt_block(Keys keys, const Chunk& values) {
@@ -217,6 +296,7 @@ void ArrayColumn::start_saving(Block& block) {
 void ArrayColumn::return_saved() {
   // Either borrow may have failed.
   for (Block* block : saving_) {
+    block->packed_before.reset();
     if (block->previous_cells != nullptr) {
       pools_.of(element_of(type())).give_back(std::exchange(block->previous_cells, nullptr));
     }
@@ -252,6 +332,9 @@ void ArrayColumn::note_stale_blocks() {
 }
 
 void ArrayColumn::recode(Block& block) {
+  if (block.packed_before) {
+    recode(*block.packed_before);
+  }
   if (block.saved != nullptr) {
     auto* previous = static_cast<std::uint32_t*>(block.previous_cells);
     Chunk old(type(), block_rows, block.dictionary);

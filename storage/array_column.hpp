@@ -23,10 +23,15 @@ struct ThinBlock {
   Buffer offsets;
 };
 
+/// Whether a column's blocks start whole, which is quicker, or packed, which suits a column that is
+/// one of thousands and may never have more than a few rows.
+enum class NewBlocks : std::uint8_t { Whole, Packed };
+
 /// A column that stores its values, in shared blocks that it copies before it writes to them.
 class ArrayColumn final : public ColumnSource {
 public:
-  ArrayColumn(Type type, Layout layout, std::shared_ptr<const Recyclers> recyclers);
+  ArrayColumn(Type type, Layout layout, std::shared_ptr<const Recyclers> recyclers,
+              NewBlocks new_blocks = NewBlocks::Whole);
   ~ArrayColumn() override;
 
   [[nodiscard]] Chunk read(Keys keys, Version version) const override;
@@ -54,6 +59,7 @@ private:
   bool adopt_block(Keys keys, const Chunk& values);
   template <class T> void write_range(RowKey first, const Chunk& values, Cells cells);
   template <class T> void scatter(Keys keys, const Chunk& values, Cells cells);
+  template <class T> bool write_packed(Keys keys, const Chunk& values, Cells cells);
   Block& writable_block(std::uint64_t number, Cells cells);
   std::uint64_t* writable_validity(Block& block, bool needed);
   void pack(Block& block, const Buffer& offsets);
@@ -72,6 +78,7 @@ private:
   std::vector<Block*> saving_;
   std::vector<std::uint64_t> new_blocks_;
   std::size_t packed_blocks_ = 0;
+  bool writes_packed_;
   bool has_nulls_ = false;
 
   ColumnDictionary dictionary_;

@@ -96,11 +96,21 @@ template <class T> void ArrayColumn::restore_previous(Keys keys, Chunk& out) con
   for (std::size_t index = 0; index < keys.size(); ++index) {
     const Block& block = *find(block_of(keys[index]));
     const std::size_t offset = offset_of(keys[index]);
-    if (block.saved == nullptr || !test_bit(block.saved->in_use.data(), offset)) {
+    bool valid = true;
+    if (const Block* before = block.packed_before.get()) {
+      const auto offsets = before->offsets();
+      const auto place = std::ranges::lower_bound(offsets, offset);
+      if (place == offsets.end() || *place != offset) {
+        continue;
+      }
+      to[index] = before->cells.data<T>()[place - offsets.begin()];
+      valid = !before->validity || test_bit(before->validity.data<std::uint64_t>(), offset);
+    } else if (block.saved != nullptr && test_bit(block.saved->in_use.data(), offset)) {
+      to[index] = static_cast<const T*>(block.previous_cells)[offset];
+      valid = !block.previous_had_nulls || test_bit(block.saved->validity.data(), offset);
+    } else {
       continue;
     }
-    to[index] = static_cast<const T*>(block.previous_cells)[offset];
-    const bool valid = !block.previous_had_nulls || test_bit(block.saved->validity.data(), offset);
     if (valid == out.is_null(index)) {
       assign_bit(out.mutable_validity(), index, valid);
     }
@@ -133,7 +143,8 @@ Chunk ArrayColumn::read(Keys keys, Version version) const {
   const std::size_t offset = offset_of(keys[0]);
   const bool in_one_block =
       keys.is_range() && offset + keys.size() <= block_rows && !first.packed_offsets;
-  if (in_one_block && (version == Version::Current || first.saved == nullptr)) {
+  if (in_one_block &&
+      (version == Version::Current || (first.saved == nullptr && !first.packed_before))) {
     Chunk view(type(), keys.size(), first.cells, offset, offset == 0 ? first.validity : Buffer(),
                first.dictionary);
     if (first.validity && offset > 0) {

@@ -34,6 +34,8 @@ struct Block {
   DictionaryPtr dictionary{};
   /// Set while the block is packed: `cells` then has just the cells at these ascending offsets.
   Buffer packed_offsets{};
+  /// Until the cycle ends, the block as it was when a cell was first overwritten while packed.
+  std::unique_ptr<Block> packed_before{};
 
   [[nodiscard]] std::span<const std::uint16_t> offsets() const {
     return {packed_offsets.data<std::uint16_t>(), packed_offsets.size() / sizeof(std::uint16_t)};

@@ -52,7 +52,6 @@ public:
   [[nodiscard]] bool needs_end_cycle() const override { return true; }
 
   void end_cycle() override {
-    Operator::end_cycle();
     partitions_->end_cycle(keys_->left);
     for (const Id id : keys_->left) {
       keys_->by_id[id] = {};
@@ -60,6 +59,8 @@ public:
     }
     keys_->left.clear();
     keys_->arrived.clear();
+    // Only now what may run out of memory, since descendants trust those lists in any cycle.
+    Operator::end_cycle();
     ids_.sweep(keys_->by_row.size(), [this](Id id) { return rows_[id] != nullptr; });
   }
 

@@ -56,16 +56,19 @@ public:
       : Operator(environment), parents_(parents.begin(), parents.end()),
         in_(Partitions::of(*parents[0])), recipe_(std::move(recipe)), random_seed_(random_seed),
         once_(recipe_.size()) {
+    auto per_key = std::make_shared<Environment>(*environment);
+    per_key->new_blocks = NewBlocks::Packed;
+    per_key_ = std::move(per_key);
     Few<TablePtr> models = tables_for(in_.model);
     wholes_.resize(models.size());
     wholes_[0] = in_.whole;
     std::set<ColumnPtr> shared = shared_inputs();
     for (std::size_t index = 0; index < recipe_.size(); ++index) {
       const RecipeStep& step = recipe_[index];
-      const OperatorPtr model = make(index, inputs_of(step, models), 0);
+      const OperatorPtr model = make(index, inputs_of(step, models), per_key_, 0);
       limit_reuse(model->reuse());
       if (wholes_[step.inputs[0]] && model->reuse() == Reuse::Always && is_rowwise(step)) {
-        once_[index] = make(index, inputs_of(step, wholes_), 0);
+        once_[index] = make(index, inputs_of(step, wholes_), environment, 0);
         shared.insert(once_[index]->table()->columns.begin(), once_[index]->table()->columns.end());
       }
       wholes_.push_back(once_[index] ? once_[index]->table() : nullptr);
@@ -91,6 +94,7 @@ public:
   [[nodiscard]] bool needs_end_cycle() const override { return true; }
 
   void end_cycle() override {
+    out_->end_cycle(left_);
     for_each_key(executor(), to_end_.size(), is_large(to_end_.size(), 0),
                  [&](std::size_t index) { end_cycle_of(instances_[to_end_[index]].operators); });
     end_cycle_of(once_);
@@ -98,7 +102,6 @@ public:
     for (const Id id : left_) {
       instances_[id] = {};
     }
-    out_->end_cycle(left_);
     to_end_.clear();
     left_.clear();
   }
@@ -197,7 +200,7 @@ private:
         continue;
       }
       const Few<TablePtr> inputs = inputs_of(recipe_[index], tables);
-      OperatorPtr op = make(index, inputs, in_.keys->by_id[id].row + 1);
+      OperatorPtr op = make(index, inputs, per_key_, in_.keys->by_id[id].row + 1);
       op->load({inputs.data(), inputs.size()}, step.number, step.time);
       tables.push_back(result_of(*op, inputs));
       if (tables.back()->is_ticking()) {
@@ -251,15 +254,12 @@ private:
   }
 
   [[nodiscard]] OperatorPtr make(std::size_t index, const Few<TablePtr>& inputs,
-                                 RowKey salt) const {
+                                 const EnvironmentPtr& within, RowKey salt) const {
     const RecipeStep& step = recipe_[index];
     const std::uint64_t seed = mix_bits(random_seed_ + index) + static_cast<std::uint64_t>(salt);
     try {
-      return step.kind->make({{inputs.data(), inputs.size()},
-                              step.arguments,
-                              step.params,
-                              environment(),
-                              mix_bits(seed)});
+      return step.kind->make(
+          {{inputs.data(), inputs.size()}, step.arguments, step.params, within, mix_bits(seed)});
     } catch (...) {
       throw with_context(step.kind->name, current_error());
     }
@@ -315,6 +315,7 @@ private:
   std::vector<TablePtr> parents_;
   const Partitions& in_;
   std::shared_ptr<Partitions> out_ = std::make_shared<Partitions>();
+  EnvironmentPtr per_key_;
   Recipe recipe_;
   std::uint64_t random_seed_;
   /// For each step, its one operator if it is rowwise and runs on the whole source.

@@ -172,6 +172,51 @@ TEST_CASE_FIXTURE(Trades, "a scope frees partitions and hierarchies, except what
   CHECK(after.bytes - after.recycler_bytes < before.bytes - before.recycler_bytes + 1000);
 }
 
+TEST_CASE_FIXTURE(Orders, "a small constituent holds no whole blocks") {
+  constexpr int keys = 1000;
+  const Table merged =
+      by_sym.transform([](const Table& table) { return table.view("Size").sum_by(); }).merge();
+  for (int cycle = 1; cycle <= 2; ++cycle) {
+    std::vector<Row> rows(keys);
+    for (int id = 0; id < keys; ++id) {
+      rows[id] = {id, std::to_string(id), cycle};
+    }
+    tick(rows);
+  }
+  CHECK(text_of(merged.sum_by()) == "2000");
+  CHECK(runtime.memory().bytes < keys * block_rows * sizeof(std::int64_t) / 2);
+}
+
+TEST_CASE_FIXTURE(ManualGraph, "steps inside a transform wake without input") {
+  const InputTable input = graph.input_table({{"Sym", Type::String}, {"Time", Type::Instant}});
+  const PartitionedTable by_sym = input.table().partition_by("Sym");
+  const Table recent =
+      by_sym.transform([](const Table& table) { return table.keep_last("Time", 1s); }).merge();
+  const Table fresh = by_sym.transform(&Table::add_only_to_blink).merge();
+  input.add({{"a", Instant(50ms)}, {"b", Instant(550ms)}});
+  graph.step();
+  CHECK(fresh.is_blink());
+  CHECK(fresh.size() == 2);
+  for (int cycle = 0; cycle < 11; ++cycle) {
+    graph.step();
+  }
+  CHECK(fresh.size() == 0);
+  CHECK(text_of(recent.view("Sym")) == "b");
+}
+
+TEST_CASE_FIXTURE(Trades, "running totals and earlier rows stay within each constituent") {
+  const Table merged = trades.partition_by("Sym")
+                           .transform([](const Table& table) {
+                             return table.update("Before = Size_[ii - 1]")
+                                 .update_by({updateby::cum_sum("Sum = Size")});
+                           })
+                           .merge();
+  for (const Row& row : std::vector<Row>{{"a", 1}, {"b", 2}, {"a", 4}}) {
+    tick(row);
+  }
+  CHECK(text_of(merged) == "a 1 null 1, a 4 1 5, b 2 null 2");
+}
+
 TEST_CASE_FIXTURE(Orders, "ever-new keys hold flat memory in partitions and hierarchies") {
   const Table merged = by_sym.transform(total).merge();
   const HierarchicalTable rollup = input.table().rollup({agg::sum("Size")}, "Sym", true);

@@ -242,6 +242,13 @@ TEST_CASE("a transform equals its steps run on each key alone") {
         {.rows = 50, .cycles = 16});
 }
 
+TEST_CASE("constituents grow past their packed blocks and shrink again") {
+  const Query table = input({"BoolCol", "Name", "Qty"}, {General});
+  check({table | merged({"BoolCol", {positive, update({doubled}), sort("Name")}}),
+         table | merged({"BoolCol", {agg_by({{"sum", "Qty"}}, "Name")}})},
+        {.rows = 600, .cycles = 30, .seeds = 3});
+}
+
 TEST_CASE("rowwise steps that run once for all keys give the same") {
   const Query table = input({"Sym", "Bucket", "Qty"}, not_blink);
   const Steps steps = {update({doubled}), view({"Twice"}), select({"Again = Twice"})};
