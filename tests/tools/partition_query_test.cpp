@@ -59,7 +59,8 @@ TEST_CASE_FIXTURE(PartitionQuery, "a query file expands rollups and trees") {
   CHECK(written(rollup_of + R"(, "expand": ["rates"]}})") ==
         heading + "0,true,,,100\n1,false,fx,,80\n1,true,rates,,20\n2,,rates,B,20\n");
   check_says(rollup_of + "}}", '0', "\n  - fx        80\n    . A       50\n");
-  check_says(R"({"rollup": {"by": ["Time", "Sym"], "aggs": {"count": "N"},
+  check_says(R"({"rollup": {"by": ["Time", "Sym"], "aggs": {"count_where": {"col": "N",
+      "filters": "Size > least"}},
       "expand": {"depth": 1, "nodes": [["2024-01-02T00:00:02Z"]]}}})",
              '0', "\n    . B ");
   check_says(R"({"last_by": "Sym"}, {"natural_join": {"table": "lots", "on": "Sym"}},
