@@ -4,7 +4,6 @@
 #include "storage/cells.hpp"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 namespace tickgraph {
@@ -26,12 +25,9 @@ Chunk take(const Piece& piece, std::span<const RowKey> keys) {
   const Chunk& model = piece.blocks[0];
   Chunk taken(model.type(), keys.size(), model.dictionary());
   visit_width(model.type(), [&]<class T>(T) {
-    std::array<const T*, piece_rows / block_rows> cells{};
-    std::ranges::transform(piece.blocks, cells.begin(),
-                           [](const Chunk& block) { return block.cells<T>().data(); });
     std::ranges::transform(keys, taken.mutable_cells<T>().data(), [&](RowKey key) {
       const Cell cell = cell_of(piece, key);
-      return cells[cell.block][cell.row];
+      return static_cast<const T*>(piece.cells[cell.block])[cell.row];
     });
   });
   if (piece.has_nulls) {
@@ -42,6 +38,13 @@ Chunk take(const Piece& piece, std::span<const RowKey> keys) {
     }
   }
   return taken;
+}
+
+void prefetch(const Piece& piece, std::span<const RowKey> keys, std::size_t width) {
+  for (const RowKey key : keys) {
+    const Cell cell = cell_of(piece, key);
+    __builtin_prefetch(static_cast<const char*>(piece.cells[cell.block]) + cell.row * width);
+  }
 }
 
 } // namespace
@@ -73,7 +76,15 @@ Chunk LazyColumn::read_in_order(Keys keys, Access access) const {
   return Chunk::concat(type(), parts);
 }
 
-/// Groups the keys by piece, so that each piece is asked for once and let go before the next.
+/// Judged by the first row's region.
+std::size_t LazyColumn::bytes_between(RowKey first, RowKey last) const {
+  const RegionSource& source = cache_->source();
+  const std::size_t region = cache_->region_of(first);
+  return static_cast<std::size_t>(last - first) *
+         divide_up(source.decoded_bytes({index_, region}), source.region_sizes()[region]);
+}
+
+/// Groups the keys by piece, so that each piece is asked for once and soon let go.
 Chunk LazyColumn::read_scattered(Keys keys) const {
   const std::span list(keys.list(), keys.size());
   const auto [least, greatest] = std::ranges::minmax(list);
@@ -91,13 +102,28 @@ Chunk LazyColumn::read_scattered(Keys keys) const {
     grouped[places[index]] = list[index];
   }
 
+  // A whole chunk of keys is seldom the only one.
+  const bool is_shuffled =
+      list.size() == block_rows && bytes_between(least, greatest) <= cache_->most_bytes();
   std::vector<Chunk> parts;
-  for (std::size_t piece = 0, done = 0; piece < ends.size(); done = ends[piece++]) {
-    if (ends[piece] > done) {
-      parts.push_back(take(*cache_->get(index_, first_piece + piece, Access::Scattered),
-                           std::span(grouped).subspan(done, ends[piece] - done)));
+  PiecePtr waiting;
+  std::span<const RowKey> waiting_keys;
+  for (std::size_t number = 0, done = 0; number < ends.size(); done = ends[number++]) {
+    if (ends[number] == done) {
+      continue;
     }
+    // One piece's cells are on their way from memory while those of the one before are copied.
+    PiecePtr piece = cache_->get(index_, first_piece + number,
+                                 is_shuffled ? Access::Shuffled : Access::Scattered);
+    const auto piece_keys = std::span(grouped).subspan(done, ends[number] - done);
+    prefetch(*piece, piece_keys, type().width());
+    if (waiting) {
+      parts.push_back(take(*waiting, waiting_keys));
+    }
+    waiting = std::move(piece);
+    waiting_keys = piece_keys;
   }
+  parts.push_back(take(*waiting, waiting_keys));
   return Chunk::concat(type(), parts).take(places);
 }
 

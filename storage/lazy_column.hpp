@@ -25,6 +25,7 @@ public:
 
 private:
   [[nodiscard]] Chunk read_in_order(Keys keys, Access access) const;
+  [[nodiscard]] std::size_t bytes_between(RowKey first, RowKey last) const;
   [[nodiscard]] Chunk read_scattered(Keys keys) const;
 
   std::shared_ptr<PieceCache> cache_;

@@ -1,5 +1,7 @@
 #include "storage/piece_cache.hpp"
 
+#include "storage/cells.hpp"
+
 #include <algorithm>
 
 namespace tickgraph {
@@ -10,7 +12,16 @@ namespace {
 constexpr int most_waste = 8;
 
 int waste_of(Access access) {
-  return access == Access::Scattered ? most_waste / 2 : access == Access::Redirected ? 1 : 0;
+  switch (access) {
+  case Access::InOrder:
+    return 0;
+  case Access::Redirected:
+    return 1;
+  case Access::Scattered:
+    return most_waste / 2;
+  default:
+    return most_waste;
+  }
 }
 
 void unify_dictionaries(std::vector<Chunk>& blocks) {
@@ -61,12 +72,15 @@ std::size_t PieceCache::piece_of(RowKey key) const {
 PiecePtr PieceCache::get(std::size_t column, std::size_t piece, Access access) {
   ColumnState& state = columns_[column];
   const std::size_t region = regions_[piece];
-  bool may_plan = access != Access::Scattered;
+  bool may_plan = access <= Access::Redirected;
   Lock lock(mutex_);
   while (true) {
     if (const auto slot = state.slots.find(piece);
         slot != state.slots.end() && slot->second.piece) {
-      if (const auto& use = slot->second.use) {
+      if (auto& use = slot->second.use; use && access == Access::Shuffled) {
+        forget(*use);
+        use.reset();
+      } else if (use) {
         recent_.splice(recent_.end(), recent_, *use);
       }
       return slot->second.piece;
@@ -127,6 +141,8 @@ PiecePtr PieceCache::decode(std::size_t column, std::size_t piece, Access access
       unify_dictionaries(blocks);
       decoded = std::make_shared<Piece>(Piece{starts_[number], std::move(blocks)});
       for (const Chunk& block : decoded->blocks) {
+        decoded->cells.at(static_cast<std::size_t>(&block - decoded->blocks.data())) = visit_width(
+            block.type(), [&]<class T>(T) -> const void* { return block.cells<T>().data(); });
         bytes += sizeof(Chunk) + block.size() * block.type().width();
         decoded->has_nulls = decoded->has_nulls || block.validity() != nullptr;
       }
@@ -168,6 +184,12 @@ void PieceCache::keep(const Use& use, PiecePtr piece, Access access) {
   evict();
 }
 
+void PieceCache::forget(std::list<Use>::iterator use) {
+  --columns_[use->column].recent_pieces;
+  bytes_ -= use->bytes;
+  recent_.erase(use);
+}
+
 /// Every column keeps the pieces that threads may be in, however many columns are read together.
 void PieceCache::evict() {
   for (auto use = recent_.begin(); bytes_ > most_bytes_ && use != recent_.end();) {
@@ -182,9 +204,7 @@ void PieceCache::evict() {
     } else {
       slot->second = {nullptr, std::nullopt, slot->second.waste};
     }
-    --state.recent_pieces;
-    bytes_ -= use->bytes;
-    use = recent_.erase(use);
+    forget(use++);
   }
 }
 
@@ -197,7 +217,7 @@ std::size_t PieceCache::plan_ahead(std::size_t column, std::size_t region) {
     return 0;
   }
   const auto columns_in_use = static_cast<std::size_t>(std::ranges::count_if(
-      columns_, [](const ColumnState& state) { return state.recent_pieces > 0; }));
+      columns_, [this](const ColumnState& state) { return state.recent_pieces > threads_ + 1; }));
   const std::size_t room = most_bytes_ / 2 / std::max<std::size_t>(columns_in_use, 1);
   std::size_t count = 0;
   for (std::size_t bytes = 0; count < scanned && region + count + 1 < first_pieces_.size();

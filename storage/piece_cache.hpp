@@ -4,6 +4,7 @@
 #include "storage/keys.hpp"
 #include "storage/region_source.hpp"
 
+#include <array>
 #include <condition_variable>
 #include <deque>
 #include <list>
@@ -17,6 +18,8 @@ struct Piece {
   RowKey first;
   /// Cut at multiples of `block_rows`. They have one dictionary.
   std::vector<Chunk> blocks;
+  /// Where the cells of each block begin.
+  std::array<const void*, piece_rows / block_rows> cells{};
   bool has_nulls = false;
 };
 
@@ -28,6 +31,8 @@ enum class Access : std::uint8_t {
   /// In order for now, but through a redirection that may lead it back.
   Redirected,
   Scattered,
+  /// Scattered, and one of many such reads of rows that would fit in the cache.
+  Shuffled,
 };
 
 /// Decodes the pieces of a source as they are asked for, and keeps the most recently used. The rows
@@ -38,6 +43,7 @@ public:
              std::size_t threads);
 
   [[nodiscard]] const RegionSource& source() const { return *source_; }
+  [[nodiscard]] std::size_t most_bytes() const { return most_bytes_; }
   [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(starts_.back()); }
 
   [[nodiscard]] std::size_t piece_of(RowKey key) const;
@@ -86,6 +92,7 @@ private:
   /// Decodes its region up to and including `piece`, without the lock.
   PiecePtr decode(std::size_t column, std::size_t piece, Access access, Lock& lock);
   void keep(const Use& use, PiecePtr piece, Access access);
+  void forget(std::list<Use>::iterator use);
   void evict();
   /// Queues `region` and those after it, if the ones before it show a scan. Returns how many.
   std::size_t plan_ahead(std::size_t column, std::size_t region);

@@ -61,6 +61,8 @@ public:
 
   /// The value of all its rows, such as a partition's.
   [[nodiscard]] virtual std::optional<Value> constant(Part part) const = 0;
+  /// Whether `bounds` is worth asking.
+  [[nodiscard]] virtual bool has_statistics(Part part) const = 0;
   [[nodiscard]] virtual std::optional<ValueBounds> bounds(Part part) const = 0;
   /// Whether its values only rise or only fall, with all nulls at one end.
   [[nodiscard]] virtual bool is_sorted(Part part) const = 0;

@@ -234,8 +234,27 @@ void RowSetBuilder::add_bits(RowKey first, std::uint64_t bits) {
 }
 
 void RowSetBuilder::add_all(const RowSet& rows) {
-  for (Cursor at = rows.cursor(); at.valid(); at.next()) {
-    add_span({at.word(), at.end(), at.bits()});
+  // Only the two outer leaves can join up with other keys, so those between them are shared.
+  const auto add_node = [this](const auto& self, const row_tree::NodePtr& node, bool is_first,
+                               bool is_last) -> void {
+    for (const row_tree::Child& child : node->children) {
+      self(self, child.node, is_first && &child == &node->children.front(),
+           is_last && &child == &node->children.back());
+    }
+    if (is_first || is_last) {
+      for (const Span span : node->spans) {
+        add_span(span);
+      }
+    } else if (node->is_leaf()) {
+      close_word();
+      if (leaf_) {
+        full_leaves_.push_back(std::exchange(leaf_, nullptr));
+      }
+      full_leaves_.push_back(node);
+    }
+  };
+  if (!rows.empty()) {
+    add_node(add_node, rows.root_, true, true);
   }
 }
 

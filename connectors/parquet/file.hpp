@@ -85,6 +85,7 @@ std::unique_ptr<ColumnDecoder> open_text_decoder(const ColumnChunk& chunk, Share
 
 // As in `RegionSource`.
 std::size_t decoded_bytes_of(const ColumnChunk& chunk);
+bool is_summarized(const ColumnChunk& chunk);
 std::optional<ValueBounds> bounds_of(const ColumnChunk& chunk);
 bool is_declared_sorted(const ColumnChunk& chunk);
 bool is_dictionary_coded(const ColumnChunk& chunk);

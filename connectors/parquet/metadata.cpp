@@ -53,9 +53,7 @@ std::shared_ptr<arrow::DataType> stored_type(const ColumnChunk& chunk) {
   if (arrow::is_integer(type->id()) && type->bit_width() < 32) {
     return arrow::int32();
   }
-  return stored == parquet::Type::BOOLEAN || type->byte_width() == parquet::GetTypeByteSize(stored)
-             ? type
-             : nullptr;
+  return type->byte_width() == parquet::GetTypeByteSize(stored) ? type : nullptr;
 }
 
 /// Values of a fixed width in the plain encoding, which statistics and dictionary pages have.
@@ -121,9 +119,11 @@ std::pair<Value, Value> extremes(const ColumnChunk& chunk,
     };
     return {value_of(*least), value_of(*greatest)};
   }
-  const auto least = plain_values(chunk, statistics.EncodeMin(), 1);
-  const auto greatest = plain_values(chunk, statistics.EncodeMax(), 1);
-  return least && greatest ? std::pair(least->at(0), greatest->at(0)) : std::pair<Value, Value>();
+  if (type == Type::Bool) {
+    return {(statistics.EncodeMin().at(0) & 1) != 0, (statistics.EncodeMax().at(0) & 1) != 0};
+  }
+  const auto both = plain_values(chunk, statistics.EncodeMin() + statistics.EncodeMax(), 2);
+  return both ? std::pair(both->at(0), both->at(1)) : std::pair<Value, Value>();
 } catch (const std::runtime_error&) {
   return {};
 }
@@ -150,7 +150,13 @@ std::size_t decoded_bytes_of(const ColumnChunk& chunk) {
               : 0);
 }
 
-std::optional<ValueBounds> bounds_of(const ColumnChunk& chunk) {
+bool is_summarized(const ColumnChunk& chunk) try {
+  return chunk.column.is_flat && metadata_of(chunk)->is_stats_set();
+} catch (const parquet::ParquetException&) {
+  return false; // Damaged statistics must not keep the values from being read.
+}
+
+std::optional<ValueBounds> bounds_of(const ColumnChunk& chunk) try {
   const auto statistics = statistics_of(chunk);
   if (!statistics) {
     return std::nullopt;
@@ -168,6 +174,8 @@ std::optional<ValueBounds> bounds_of(const ColumnChunk& chunk) {
   // Statistics leave out NaN.
   return ValueBounds{std::move(least), std::move(greatest), may_have_null(chunk, statistics.get()),
                      chunk.column.type.is_floating()};
+} catch (const parquet::ParquetException&) {
+  return std::nullopt;
 }
 
 bool is_declared_sorted(const ColumnChunk& chunk) {

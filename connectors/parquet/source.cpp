@@ -128,6 +128,11 @@ public:
     return column.values.empty() ? Value::null(column.type) : column.values[file];
   }
 
+  [[nodiscard]] bool has_statistics(Part part) const override {
+    const auto chunk = chunk_of(part);
+    return chunk && is_summarized(*chunk);
+  }
+
   [[nodiscard]] std::optional<ValueBounds> bounds(Part part) const override {
     const auto chunk = chunk_of(part);
     return chunk ? bounds_of(*chunk) : std::nullopt;

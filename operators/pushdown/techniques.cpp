@@ -119,7 +119,8 @@ constexpr std::array<Technique, 6> all_techniques = {{
        return !settings.disable_where_pushdown_parquet_row_group_metadata;
      },
      [](const Condition& condition, const Zone& zone) {
-       return zone.source != nullptr && condition.compares() && zone.source->bounds(zone.part);
+       return zone.source != nullptr && condition.compares() &&
+              zone.source->has_statistics(zone.part);
      },
      by_statistics},
     {"sorted_row_group", uses_order,
