@@ -90,9 +90,21 @@ Chunk Interner::recode(const Chunk& chunk) {
   result.add_nulls_of(chunk);
   const auto from = chunk.cells<std::uint32_t>();
   const auto to = result.mutable_cells<std::uint32_t>();
-  // A plain dictionary, or a small one, is rarely seen twice.
-  const bool remember = chunk.dictionary()->is_distinct() && chunk.dictionary()->size() > 16;
+  // A plain dictionary is rarely seen twice, and a small one pays only for many rows.
+  const bool remember =
+      chunk.dictionary()->is_distinct() && (chunk.dictionary()->size() > 16 || from.size() > 64);
   const auto known = remember ? known_codes_.of(chunk.dictionary()) : std::span<std::uint32_t>();
+  if (remember && chunk.validity() == nullptr) {
+    std::uint32_t highest = 0;
+    for (std::size_t row = 0; row < from.size(); ++row) {
+      const std::uint32_t code = known[from[row]];
+      to[row] = code;
+      highest = std::max(highest, code);
+    }
+    if (highest != unknown_code) {
+      return result;
+    }
+  }
 
   std::array<std::string_view, group_size> texts;
   std::array<std::uint32_t, group_size> rows;  // NOLINT(*-member-init)

@@ -162,6 +162,9 @@ std::vector<Chunk> AsOfIndex::look_up(const RowSet& left_rows, Executor& executo
   const Segments segments(left_rows, block_rows);
   std::vector<Chunk> results(segments.size());
   const bool in_parallel = left_rows.size() >= parallel_rows && !order_.has_strings();
+  if (in_parallel) {
+    keys_.prepare_to_find();
+  }
   const bool equals_are_below = rule_.takes_equal != rule_.looks_ahead;
   executor.run_if(in_parallel, results.size(), [&](std::size_t segment) {
     const SegmentKeys keys(segments[segment]);

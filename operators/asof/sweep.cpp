@@ -247,6 +247,7 @@ std::optional<std::vector<Chunk>> sweep(const AsOfSide& left, const AsOfSide& ri
       in_order = ascends(rights, rights.blocks());
     }
   });
+  keys.prepare_to_find();
   std::vector<Chunk> results(lefts.blocks());
   executor.run_if(true, parts.size(), [&](std::size_t index) {
     if (in_order && !join_part(parts[index], lefts, rights, rule.takes_equal, keys, results)) {

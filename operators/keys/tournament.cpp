@@ -30,10 +30,6 @@ Tournament::Tournament(const SortKeys& order, std::size_t inputs, Feed feed)
   choose_leading_word();
 }
 
-std::size_t Tournament::index_of(std::size_t input) const {
-  return static_cast<std::size_t>(heads_[input].at - stretches_[input].keys[leading_word_]);
-}
-
 bool Tournament::wins_tie(std::size_t a, std::size_t b) const {
   if (has_ended(a) || has_ended(b)) {
     return !has_ended(a);
@@ -82,7 +78,7 @@ void Tournament::refill(std::size_t input) {
     heads_[input] = {&last_word, nullptr};
   } else {
     const std::uint64_t* const words = stretch.keys[leading_word_];
-    heads_[input] = {words + stretch.first, words + stretch.end};
+    heads_[input] = {words + stretch.first, words + stretch.end, words};
   }
 }
 
@@ -107,7 +103,8 @@ void Tournament::choose_leading_word() {
   for (std::size_t input = 0; input < given_.size(); ++input) {
     if (!has_ended(input)) {
       const Stretch& stretch = stretches_[input];
-      heads_[input] = {stretch.keys[leading] + stretch.first, stretch.keys[leading] + stretch.end};
+      const std::uint64_t* const words = stretch.keys[leading];
+      heads_[input] = {words + stretch.first, words + stretch.end, words};
     }
   }
   losers_[0] = play_all(1);

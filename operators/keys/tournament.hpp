@@ -49,6 +49,7 @@ private:
   struct Head {
     const std::uint64_t* at;
     const std::uint64_t* end;
+    const std::uint64_t* origin = nullptr;
   };
   struct Entrant {
     std::uint64_t word;
@@ -59,8 +60,10 @@ private:
     std::uint32_t count;
   };
 
-  [[nodiscard]] bool has_ended(std::size_t input) const { return stretches_[input].end == 0; }
-  [[nodiscard]] std::size_t index_of(std::size_t input) const;
+  [[nodiscard]] bool has_ended(std::size_t input) const { return heads_[input].end == nullptr; }
+  [[nodiscard]] std::size_t index_of(std::size_t input) const {
+    return static_cast<std::size_t>(heads_[input].at - heads_[input].origin);
+  }
   [[nodiscard]] bool beats(Entrant a, Entrant b) const;
   [[nodiscard]] bool wins_tie(std::size_t a, std::size_t b) const;
   [[nodiscard]] Entrant climb(Entrant entrant);
