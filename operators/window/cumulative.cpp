@@ -140,13 +140,15 @@ public:
         }
         const auto elapsed =
             static_cast<std::uint64_t>(time.value) - static_cast<std::uint64_t>(state.time);
-        take(state, value.value, weights_after(static_cast<double>(elapsed)));
+        if (elapsed != 0 || !decay_.skips_ties || !state.level) {
+          take(state, value.value, weights_after(static_cast<double>(elapsed)));
+        }
         state.time = time.value;
       }
     } else if (is_good(state, item)) {
       take(state, item.value, per_tick_);
     }
-    if (decay_.kind != Decay::Kind::Deviation || !state.level) {
+    if (decay_.kind != Decay::Kind::Deviation) {
       return state.level;
     }
     return Cell<double>::of(state.variance ? std::sqrt(state.variance.value) : NAN);

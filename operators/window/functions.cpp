@@ -177,12 +177,12 @@ Function exponential_of(Op& op, const Column& column, Decay::Kind kind, bool by_
                             {"on_nan", Kind::Text, true, "skip"}};
   const Arguments control(controls, op.arguments.get("op_control"));
   const Decay decay{
-      kind,
-      length,
-      by_time ? std::optional(time_column(op)) : std::nullopt,
+      kind, length, by_time ? std::optional(time_column(op)) : std::nullopt,
       static_cast<Decay::OnBadData>(control.choice("on_null", {"skip", "reset", "throw"})),
       static_cast<Decay::OnBadData>(control.choice("on_nan", {"skip", "reset", "throw", "poison"})),
-      column.source.name};
+      column.source.name,
+      // As in Deephaven, where such a row counts only in a column of integers.
+      column.source.type.is_floating() && kind != Decay::Kind::Deviation};
   Function function = function_of(op, column, Type::Double, Type::Double, make_exponential(decay));
   if (decay.time) {
     function.inputs.push_back(Input::values(op.parent, decay.time->index, Type::Long));

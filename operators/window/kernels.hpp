@@ -43,6 +43,8 @@ struct Decay {
   OnBadData on_nan;
   /// The name of the column of values, for errors.
   std::string column;
+  /// Whether a row at the time of the last one is left out.
+  bool skips_ties;
 };
 
 KernelPtr make_exponential(Decay decay);

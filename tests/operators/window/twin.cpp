@@ -187,6 +187,8 @@ private:
     const double gap = value - state.level;
     if (state.rows++ == 0) {
       state.level = value;
+    } else if (by_time_ && time == state.time && source_.is_floating()) {
+      return;
     } else if (name_ == "ems") {
       state.level = past * state.level + value;
     } else if (name_ == "emmin" || name_ == "emmax") {
@@ -219,9 +221,10 @@ private:
         decay(state, value.as_double(), time.as_long());
       }
       const double deviation = state.rows > 1 ? std::sqrt(state.variance) : NAN;
-      results.push_back(state.rows == 0 ? Expected()
-                                        : Expected{name_ == "emstd" ? deviation : state.level,
-                                                   std::min(state.size, 1e300) * 1e-12});
+      results.push_back(state.rows == 0 && name_ != "emstd"
+                            ? Expected()
+                            : Expected{name_ == "emstd" ? deviation : state.level,
+                                       std::min(state.size, 1e300) * 1e-12});
     }
     return results;
   }

@@ -147,6 +147,10 @@ TEST_CASE_FIXTURE(Series, "exponential weights") {
   const double past = std::exp(-0.5);
   CHECK(last(ema_tick(2, "X"), {4, 10}) == doctest::Approx(4 * past + 10 * (1 - past)));
   CHECK(last(ems_time("T", 10ns, "X"), {4, null, 10}, {0, 3, 5}) == doctest::Approx(4 * past + 10));
+  CHECK(doubles(ems_time("T", 10ns, "X"), {4, 1, 8}, {0, 0, 0}) == "4.0, 4.0, 4.0");
+  CHECK(longs(ems_time("T", 10ns, "X"), {4, 1, 8}, {0, 0, 0}) == "4.0, 5.0, 13.0");
+  CHECK(doubles(emstd_tick(2, "X", {.on_null = BadDataBehavior::Reset}), {null, 4, 4, null}) ==
+        "NaN, NaN, 0.0, NaN");
   CHECK(doubles(ema_time("T", 10ns, "X"), {4, infinity, 9}, {0, 0, null}) == "4.0, 4.0, 4.0");
   check_error(ErrorKind::Evaluation, "column 'X' holds a null, and on_null is \"throw\"",
               [&] { doubles(ema_tick(2, "X", {.on_null = BadDataBehavior::Throw}), {1, null}); });
