@@ -4,6 +4,7 @@
 #include "storage/widen.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tickgraph {
 namespace {
@@ -139,6 +140,10 @@ public:
   void apply(const GroupedRows& rows) override {
     Chunk values = read_as<Wide>(*values_, rows);
     const Chunk weights = read_as<Wide>(*weights_, rows);
+    if constexpr (!exact) {
+      add_non_finite(values, rows);
+      add_non_finite(weights, rows);
+    }
     values.add_nulls_of(weights);
     const auto value = values.cells<Wide>();
     const auto weight = weights.cells<Wide>();
@@ -159,6 +164,16 @@ public:
   }
 
 private:
+  /// As in Deephaven, each makes the result NaN, even if its row is skipped for a null.
+  void add_non_finite(const Chunk& chunk, const GroupedRows& rows) {
+    const auto cells = chunk.cells<double>();
+    for_each_value(chunk, rows.sign, [&](std::size_t row, int sign) {
+      if (!std::isfinite(cells[row])) [[unlikely]] {
+        this->totals()[rows.groups[row]].add(double{NAN}, sign);
+      }
+    });
+  }
+
   bool averages_;
   ColumnPtr values_;
   ColumnPtr weights_;

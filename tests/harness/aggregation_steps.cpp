@@ -3,6 +3,7 @@
 #include "tests/harness/folds.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 
 namespace tickgraph::harness {
@@ -11,6 +12,15 @@ namespace {
 using Group = std::vector<const Row*>;
 
 constexpr std::string_view vector_prefix = "vector_";
+
+bool has_non_finite(const std::vector<Term>& terms) {
+  const auto is_non_finite = [](const Value& value) {
+    return !value.is_null() && value.type().is_floating() && !std::isfinite(value.as_double());
+  };
+  return std::ranges::any_of(terms, [&](const Term& term) {
+    return is_non_finite(*term.value) || is_non_finite(*term.weight);
+  });
+}
 
 Strings order_by_of(const Agg& agg) {
   std::vector<std::string> names;
@@ -114,7 +124,9 @@ private:
       for (const Row* row : rows) {
         terms.push_back({&(*row)[column], weight ? &(*row)[*weight] : &one});
       }
-      Expected expected = fold(rule, schema[column].type, terms);
+      const bool is_spoiled = agg.name.starts_with("weighted_") && has_non_finite(terms);
+      Expected expected =
+          is_spoiled ? Expected{double{NAN}} : fold(rule, schema[column].type, terms);
       result.rows[group].push_back(std::move(expected.value));
       result.slack[group].push_back(expected.slack);
     }

@@ -199,6 +199,21 @@ TEST_CASE("floating results have the same bits for any number of threads") {
   CHECK(results(5) == alone);
 }
 
+TEST_CASE_FIXTURE(ManualGraph, "an infinity makes a weighted sum NaN until it leaves") {
+  const Schema schema = {{"Id", Type::Int}, {"X", Type::Double}, {"W", Type::Double}};
+  const InputTable keyed = graph.input_table(schema, "Id");
+  const Table sum = keyed.table().agg_by({agg::weighted_sum("W", "X")});
+  const auto after = [&](const Value& value, const Value& weight) {
+    keyed.add(Batch(schema, {{1, 1.0, 2.0}, {2, value, weight}}));
+    graph.step();
+    return text_of(sum);
+  };
+  const double infinite = std::numeric_limits<double>::infinity();
+  CHECK(after(infinite, 1.0) == "NaN");
+  CHECK(after(Value(), infinite) == "NaN");
+  CHECK(after(3.0, Value()) == "2.0");
+}
+
 TEST_CASE_FIXTURE(ManualGraph, "a partial sum that overflows does not spoil the result") {
   const Schema schema = {{"Id", Type::Int}, {"X", Type::Double}};
   const Batch rows(schema, {{1, 0x1p1023}, {2, 0x1p1023}, {3, 0x1p1023}, {4, -0x1p1023}});
