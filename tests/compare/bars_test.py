@@ -1,21 +1,17 @@
 """Per-minute bars of real trade streams, replayed cycle by cycle, equal DuckDB's."""
 
-import json
-import os
-import subprocess
-from pathlib import Path
-
 import duckdb
 import pytest
 
-STREAMS = Path(__file__).resolve().parents[3] / "shared/data/streams"
+from both_engines import STREAMS, needs_streams, run_tickgraph, write_query
+
 COLUMNS = {
     "binance_trades.csv": ("Timestamp", "Sym", "Price", "Size"),
     "coinbase_btc_trades.csv": ("timestamp", "symbol", "price", "amount"),
 }
 
 
-@pytest.mark.skipif(not STREAMS.is_dir(), reason="needs ../shared/data")
+@needs_streams
 @pytest.mark.parametrize("cycle", ["1ms", "1s"])
 @pytest.mark.parametrize("name", COLUMNS)
 def test_bars_equal_duckdbs(name, cycle, tmp_path):
@@ -32,12 +28,9 @@ def test_bars_equal_duckdbs(name, cycle, tmp_path):
         {"sort": [sym, "Minute"]},
     ]
     bars = {"replay": {"file": str(STREAMS / name), "time": time}, "steps": steps}
-    query = tmp_path / "bars.json"
-    query.write_text(json.dumps({"graphs": {"main": {"cycle": cycle}}, "tables": {"bars": bars}}))
-    result = tmp_path / "bars.parquet"
-    subprocess.run([os.environ["TICKGRAPH"], "run", query, "--write", f"bars={result}"], check=True)
+    result = run_tickgraph(write_query(tmp_path, {"bars": bars}, cycle), ["bars"])["bars"]
 
-    ours = duckdb.read_parquet(str(result)).fetchall()
+    ours = [tuple(row.values()) for row in result.to_pylist()]
     theirs = duckdb.execute(
         f"""SELECT "{sym}", epoch_us("{time}") // 60000000 * 60000,
                    fsum("{price}" * "{size}") / fsum("{size}"), max("{price}"), min("{price}"),

@@ -67,6 +67,10 @@ def as_text(figures: list[Figure], setup: Json) -> str:
     return "\n\n".join([*map(_table, families(figures).values()), footer])
 
 
+def _number(value: float) -> str:
+    return f"{value:,.2f}" if value >= 1 else f"{value:#.3g}"
+
+
 def _table(figures: list[Figure]) -> str:
     engines = dict.fromkeys(engine for figure in figures for engine in figure.samples)
     peers = [engine for engine in engines if engine != OURS]
@@ -82,7 +86,7 @@ def _table(figures: list[Figure]) -> str:
     titles = {**dict.fromkeys(peers, "ratio"), BEST_PEER: f"to {BEST_PEER}"}
     lines = [line(figures[0].unit, {engine: engine for engine in engines}, titles)]
     for figure in figures:
-        medians = {engine: f"{figure.median(engine):,.2f}" for engine in figure.samples}
+        medians = {engine: _number(figure.median(engine)) for engine in figure.samples}
         lines.append(line(figure.name, medians, times(ratios(figure))))
     if peers and len(figures) > 1:
         lines.append(line("geometric mean", {}, times(mean_ratios(figures))))
