@@ -92,6 +92,7 @@ std::vector<std::shared_ptr<Graph>> ActorSystem::graphs() {
 }
 
 void ActorSystem::shut_down() {
+  is_shutting_down_ = true;
   for (const auto& graph : graphs()) {
     graph->stop();
   }

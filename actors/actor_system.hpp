@@ -2,6 +2,7 @@
 
 #include "actors/graph.hpp"
 #include "actors/worker_pool.hpp"
+#include "base/tracer.hpp"
 
 namespace tickgraph {
 
@@ -24,13 +25,13 @@ public:
   [[nodiscard]] std::size_t actor_count() const { return actor_count_; }
 
   void shut_down();
+  [[nodiscard]] bool is_shutting_down() const { return is_shutting_down_; }
 
   [[nodiscard]] caf::actor_system& caf() const;
   [[nodiscard]] const Mailbox& coordinator() const { return *coordinator_; }
 
   const std::shared_ptr<WorkerPool> pool;
   const EnvironmentPtr environment;
-  /// Null unless the runtime traces.
   const std::shared_ptr<Tracer> tracer;
 
 private:
@@ -43,6 +44,7 @@ private:
   std::vector<std::shared_ptr<Graph>> graphs_;
   std::int64_t graphs_started_ = 0;
   std::atomic<std::size_t> actor_count_ = 0;
+  std::atomic<bool> is_shutting_down_ = false;
 };
 
 } // namespace tickgraph

@@ -9,6 +9,7 @@ namespace tickgraph {
 void Cycle::begin(Instant time, SteadyTime start) {
   time_ = time;
   input_rows_ = 0;
+  is_traced_ = graph_.system->tracer->is_on();
   graph_.input.cut([&](Input& input) {
     input_rows_ += input.rows;
     for (Input::Part& part : input.parts) {
@@ -18,6 +19,11 @@ void Cycle::begin(Instant time, SteadyTime start) {
       }
     }
   });
+  for (const auto& [inbox, due] : graph_.expected()) {
+    if (Vertex* vertex = topology_.find(inbox->id); vertex != nullptr && due.first <= time) {
+      wake(*vertex, start);
+    }
+  }
   topology_.for_each_due(time, [&](Vertex& vertex) { wake(vertex, start); });
   advance(start);
 }
@@ -142,13 +148,13 @@ void Cycle::record(Vertex& vertex, const message::Stepped& answer) {
   vertex.stats.run_time += answer.end - answer.start;
   vertex.stats.changed_rows +=
       static_cast<std::int64_t>(delta.added.size() + delta.removed.size() + delta.modified.size());
-  if (Tracer* tracer = graph_.system->tracer.get()) {
+  if (is_traced_) {
     const Node& node = *vertex.node;
     runs_.push_back({node.id, node.is_listener, answer.thread, vertex.ready_at, answer.start,
                      answer.end, delta.added.size(), delta.removed.size(), delta.modified.size(),
                      node.account->bytes()});
     if (answer.failure) {
-      tracer->record(trace::Failure{node.id, answer.failure->what()});
+      graph_.system->tracer->record(trace::Failure{node.id, answer.failure->what()});
     }
   }
 }

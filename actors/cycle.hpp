@@ -22,6 +22,8 @@ public:
   [[nodiscard]] std::int64_t input_rows() const { return input_rows_; }
   /// Empty unless the runtime traces.
   std::vector<trace::Run> take_runs() { return std::exchange(runs_, {}); }
+  /// Whether the trace was on when the cycle began.
+  [[nodiscard]] bool is_traced() const { return is_traced_; }
 
 private:
   void wake(Vertex& vertex, SteadyTime now);
@@ -46,6 +48,7 @@ private:
   std::size_t ending_ = 0;
   std::vector<Vertex*> woken_;
   std::vector<Vertex*> to_end_;
+  bool is_traced_ = false;
   std::vector<trace::Run> runs_;
 };
 

@@ -4,6 +4,8 @@
 #include "actors/actor_system.hpp"
 #include "base/errors.hpp"
 
+#include <ranges>
+
 namespace tickgraph {
 
 namespace {
@@ -44,6 +46,9 @@ Created Graph::create(const NodePlan& plan, const std::string& holder) {
       references.push_back(Reference::retain(parent.node, ""));
     }
   }
+  if (plan.node->also_holds) {
+    references.push_back(Reference::retain(plan.node->also_holds, plan.node->operation));
+  }
   for (bool may_reuse = true;; may_reuse = false) {
     NodePtr node;
     Created created;
@@ -67,7 +72,7 @@ Created Graph::create(const NodePlan& plan, const std::string& holder) {
 }
 
 void Graph::inspect(std::string_view what, const std::function<void(const GraphView&)>& read) {
-  ask(what, [&](const Reply& reply) { return message::Inspect{&read, reply}; });
+  ask(what, [&](const Reply& reply) { return message::Inspect{what, &read, reply}; });
 }
 
 bool Graph::push(Input edits, InputQueue::IfFull if_full) {
@@ -110,6 +115,32 @@ void Graph::stop() {
 Graph::Status Graph::status() const {
   const std::scoped_lock lock(mutex_);
   return status_;
+}
+
+Instant Graph::wall_time() const {
+  return options.start ? add_capped(*options.start, steady_now() - started_)
+                       : Instant(std::chrono::system_clock::now());
+}
+
+Instant Graph::now() const { return options.clock == Clock::Wall ? wall_time() : status().time; }
+
+void Graph::expect(const NodePtr& inbox, std::optional<Deliveries> due) {
+  const std::scoped_lock lock(mutex_);
+  if (due) {
+    expected_.insert_or_assign(inbox->id, Expected{inbox, *due});
+  } else {
+    expected_.erase(inbox->id);
+  }
+  expects_any_ = !expected_.empty();
+}
+
+std::vector<Graph::Expected> Graph::expected() const {
+  std::vector<Expected> all;
+  if (expects_any_) {
+    const std::scoped_lock lock(mutex_);
+    std::ranges::copy(std::views::values(expected_), std::back_inserter(all));
+  }
+  return all;
 }
 
 GraphStats Graph::stats() const {

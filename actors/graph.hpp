@@ -4,6 +4,7 @@
 #include "actors/input_queue.hpp"
 #include "actors/node.hpp"
 #include "actors/watchdog.hpp"
+#include "operators/mirror/channel.hpp"
 
 #include <tickgraph/update_graph.hpp>
 
@@ -54,11 +55,19 @@ public:
   /// What the actor last published.
   struct Status {
     std::int64_t step = 0;
+    bool is_updating = false;
     Instant time{};
     /// The earliest of its nodes' wakes, and whether any has finite input.
     Wake wake{};
+    Instant wake_without_timers = Wake::never;
     /// Until the first cycle, the earliest wake of a node with finite input.
     Instant first_finite_wake = Wake::never;
+  };
+
+  /// A mirror to which changes are on their way.
+  struct Expected {
+    NodePtr inbox;
+    Deliveries due;
   };
 
   Graph(std::shared_ptr<ActorSystem> owner, std::int64_t number, std::string graph_name,
@@ -75,6 +84,12 @@ public:
   void flush();
   void stop();
 
+  /// Has the node woken in each cycle from the time of its first delivery on.
+  void expect(const NodePtr& inbox, std::optional<Deliveries> due);
+  [[nodiscard]] std::vector<Expected> expected() const;
+
+  /// What a wall clock shows, or else the time of the last cycle to start.
+  [[nodiscard]] Instant now() const;
   [[nodiscard]] Status status() const;
   [[nodiscard]] GraphStats stats() const;
   [[nodiscard]] bool is_stopped() const { return stopped_; }
@@ -94,7 +109,12 @@ private:
 
   template <class Make> void ask(std::string_view what, Make make);
 
+  [[nodiscard]] Instant wall_time() const;
+
+  const SteadyTime started_ = steady_now();
   mutable std::mutex mutex_;
+  std::map<TableId, Expected> expected_;
+  std::atomic<bool> expects_any_ = false;
   Status status_;
   CycleTimes times_;
   /// Null unless the host wants to hear of overruns.

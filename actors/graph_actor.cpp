@@ -20,7 +20,7 @@ template <class Work> void answer(const Reply& reply, Work work) {
 
 GraphActor::GraphActor(std::shared_ptr<Graph> graph)
     : Actor(*graph->system), graph_(std::move(graph)), cycle_(*graph_, topology_) {
-  time_ = on_wall_clock() ? wall_time() : graph_->options.start.value_or(Instant());
+  time_ = on_wall_clock() ? graph_->wall_time() : graph_->options.start.value_or(Instant());
   publish_status();
 }
 
@@ -54,6 +54,20 @@ void GraphActor::receive(GraphMessage& message) noexcept {
   }
 }
 
+IfBehind GraphActor::if_behind() const { return on_wall_clock() ? IfBehind::Drop : IfBehind::Wait; }
+
+template <class Work>
+void GraphActor::between_cycles(std::string_view what, TableId table, Work work) {
+  const bool is_traced = system().tracer->is_on();
+  const SteadyTime start = is_traced ? steady_now() : SteadyTime();
+  work();
+  if (is_traced) {
+    system().tracer->record(trace::Between{graph_->name, topology_.step(), std::string(what), table,
+                                           start, steady_now()},
+                            if_behind());
+  }
+}
+
 void GraphActor::handle(const message::Create& create) {
   answer(create.reply, [&] {
     const NodePlan& plan = *create.plan;
@@ -64,7 +78,7 @@ void GraphActor::handle(const message::Create& create) {
     *create.node = same != nullptr ? same->node : plan.node;
     if (same == nullptr) {
       system().pool->share();
-      add_node(create);
+      between_cycles("load", plan.node->id, [&] { add_node(create); });
     }
   });
 }
@@ -82,8 +96,8 @@ void GraphActor::add_node(const message::Create& create) {
   {
     const MemoryAccount::Use use(node.account.get());
     op = plan.make(tables);
-    vertex.table =
-        op->load(tables, topology_.step(), on_wall_clock() ? std::max(time_, wall_time()) : time_);
+    vertex.table = op->load(tables, topology_.step(),
+                            on_wall_clock() ? std::max(time_, graph_->wall_time()) : time_);
   }
   node.schema = vertex.table->schema;
   node.growth = vertex.table->growth;
@@ -98,27 +112,24 @@ void GraphActor::add_node(const message::Create& create) {
   node.mailbox = spawn_node(plan.node, std::move(op), std::exchange(*create.references, {}));
   topology_.set_wake(topology_.add(std::move(vertex)), wake);
   publish_status();
-  if (system().tracer) {
-    system().tracer->record(node.trace_record());
-  }
+  system().tracer->record(node.trace_record());
 }
 
 void GraphActor::handle(const message::Inspect& inspect) {
-  answer(inspect.reply, [&] { (*inspect.read)(topology_); });
+  answer(inspect.reply,
+         [&] { between_cycles(inspect.what, 0, [&] { (*inspect.read)(topology_); }); });
 }
 
 void GraphActor::handle(const message::Retire& retire) {
   if (Vertex* vertex = topology_.find(retire.node)) {
-    if (system().tracer) {
-      system().tracer->record(trace::Release{retire.node});
-    }
-    unlink(*vertex, retire.reply);
+    between_cycles("release", retire.node, [&] { unlink(*vertex, retire.reply); });
   }
 }
 
 void GraphActor::unlink(Vertex& vertex, const Reply& reply) {
   // The graph lets go of the rows first, so that they are free when the node has quit.
   const NodePtr node = vertex.node;
+  system().tracer->record(trace::Release{node->id});
   topology_.remove(vertex);
   publish_status();
   send<NodeMessage>(*node->mailbox, message::Unlinked{reply}, system().pool->here());
@@ -147,13 +158,13 @@ void GraphActor::handle(const message::Tick& /*tick*/) {
     watch_next_tick();
     return;
   }
-  begin_cycle(std::max(time_, wall_time()), std::exchange(timer_, std::nullopt));
+  begin_cycle(std::max(time_, graph_->wall_time()), std::exchange(timer_, std::nullopt));
 }
 
 void GraphActor::handle(const message::InputArrived& /*arrived*/) {
   graph_->poked_ = false;
   if (graph_->options.cycle_on_input && !graph_->input.empty()) {
-    begin_cycle(std::max(time_, wall_time()));
+    begin_cycle(std::max(time_, graph_->wall_time()));
   }
 }
 
@@ -198,10 +209,11 @@ void GraphActor::end_cycle() {
     graph_->times_.add(duration, on_wall_clock() && late_ + duration > graph_->options.cycle);
   }
   publish_status();
-  if (system().tracer) {
+  if (cycle_.is_traced()) {
     system().tracer->record(trace::Cycle{graph_->name, topology_.step(), time_, cycle_start_, end,
                                          late_, graph_->options.cycle, cycle_.input_rows(),
-                                         cycle_.take_runs()});
+                                         cycle_.take_runs()},
+                            if_behind());
   }
   if (is_ticking_ && !timer_) {
     set_timer();
@@ -217,18 +229,13 @@ void GraphActor::publish_status() {
   const std::scoped_lock lock(graph_->mutex_);
   graph_->status_.step = topology_.step();
   graph_->status_.time = time_;
+  graph_->status_.is_updating = in_cycle_;
   topology_.publish_wakes(graph_->status_);
-}
-
-Instant GraphActor::wall_time() const {
-  const std::optional<Instant>& start = graph_->options.start;
-  return start ? add_capped(*start, steady_now() - started_)
-               : Instant(std::chrono::system_clock::now());
 }
 
 /// For the next multiple of the period, which skips the cycles that an overrun missed.
 void GraphActor::set_timer() {
-  const Instant now = wall_time();
+  const Instant now = graph_->wall_time();
   const Duration period = graph_->options.cycle;
   Instant next = round_up(now + Duration(1), period);
   // The two clocks drift, so the timer may have fired just before the multiple that it was set for.

@@ -2,6 +2,7 @@
 
 #include "actors/actor.hpp"
 #include "actors/cycle.hpp"
+#include "base/tracer.hpp"
 
 #include <deque>
 
@@ -37,7 +38,9 @@ private:
   void publish_status();
 
   [[nodiscard]] bool on_wall_clock() const { return graph_->options.clock == Clock::Wall; }
-  [[nodiscard]] Instant wall_time() const;
+  [[nodiscard]] IfBehind if_behind() const;
+  /// Does `work`, and traces it.
+  template <class Work> void between_cycles(std::string_view what, TableId table, Work work);
   void set_timer();
   void watch_next_tick() const;
   void tell_coordinator(CoordinatorMessage message) const;
@@ -55,7 +58,6 @@ private:
   std::vector<Reply> waiting_;
   std::vector<Reply> waiting_for_next_;
 
-  SteadyTime started_ = steady_now();
   bool is_ticking_ = false;
   /// When the wall clock's timer fires, if it is set.
   std::optional<SteadyTime> timer_;

@@ -78,6 +78,7 @@ struct Create {
   Reply reply;
 };
 struct Inspect {
+  std::string_view what;
   const std::function<void(const GraphView&)>* read;
   Reply reply;
 };

@@ -70,6 +70,11 @@ void Node::check_usable() const {
   }
 }
 
+bool Node::is_usable() const {
+  const std::scoped_lock lock(mutex_);
+  return state == State::Live && !failure_;
+}
+
 void Node::set_failure(const Error& error) {
   const std::scoped_lock lock(mutex_);
   failure_ = error;

@@ -24,6 +24,8 @@ public:
   Schema schema;
   Growth growth = Growth::Static;
   bool is_listener = false;
+  /// A node, perhaps of another graph, that it keeps alive without being its child.
+  std::shared_ptr<Node> also_holds;
   /// If it shows one constituent of a partitioned table, the key's name. Only that key wakes it.
   std::optional<std::string> followed_key;
   /// Both are null for a static table.
@@ -47,6 +49,7 @@ public:
   [[nodiscard]] Error dead_error() const;
   /// Throws if it is not live or has failed.
   void check_usable() const;
+  [[nodiscard]] bool is_usable() const;
   void set_failure(const Error& error);
 
 private:

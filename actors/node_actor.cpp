@@ -48,7 +48,7 @@ private:
     if (usual_turn_ >= long_turn || rows >= many_rows) {
       system().pool->share();
     }
-    const SteadyTime start = system().tracer ? steady_now() : WorkerPool::recent_time();
+    const SteadyTime start = system().tracer->is_on() ? steady_now() : WorkerPool::recent_time();
     message::Stepped answer{.vertex = turn.vertex, .start = start};
     try {
       if (late_failure_) {

@@ -44,11 +44,11 @@ private:
     trace::Window window{length, {}};
     for (auto& [name, pool] : environment.recyclers->all()) {
       const PoolStats stats = pool.end_window(environment.settings.shrink_fraction);
-      if (system().tracer && stats.held + stats.borrows + stats.discards > 0) {
+      if (system().tracer->is_on() && stats.held + stats.borrows + stats.discards > 0) {
         window.pools.emplace_back(name, stats);
       }
     }
-    if (system().tracer) {
+    if (system().tracer->is_on()) {
       system().tracer->record(std::move(window));
     }
   }

@@ -93,10 +93,16 @@ void Topology::for_each_due(Instant time, const std::function<void(Vertex&)>& vi
 
 void Topology::publish_wakes(Graph::Status& status) const {
   status.wake = {wakes_.empty() ? Wake::never : wakes_.begin()->first.first, finite_inputs_ > 0};
+  const auto other =
+      std::ranges::find_if(wakes_, [](const auto& entry) { return !entry.second->wake.is_timer; });
+  status.wake_without_timers = other != wakes_.end() ? other->first.first : Wake::never;
   status.first_finite_wake = Wake::never;
   if (step_ == 0 && finite_inputs_ > 0) {
-    const auto is_finite = [](const auto& entry) { return entry.second->wake.has_finite_input; };
-    status.first_finite_wake = std::ranges::find_if(wakes_, is_finite)->first.first;
+    // A generator with no start of its own takes the clock's.
+    const auto first = std::ranges::find_if(wakes_, [](const auto& entry) {
+      return entry.second->wake.has_finite_input && entry.first.first != Wake::next_cycle;
+    });
+    status.first_finite_wake = first != wakes_.end() ? first->first.first : Wake::never;
   }
 }
 

@@ -9,6 +9,8 @@ base_library = static_library(
     'time.cpp',
     'time_zone.cpp',
     'trace.cpp',
+    'trace_writer.cpp',
+    'tracer.cpp',
   ),
   include_directories: all_headers,
   dependencies: base_needs,

@@ -1,36 +1,31 @@
 #include "base/trace.hpp"
 
-#include "base/errors.hpp"
 #include "base/json_text.hpp"
-#include "base/lock_free.hpp"
 
-#include <boost/lockfree/queue.hpp>
 #include <fmt/compile.h>
 #include <fmt/format.h>
-
-#include <condition_variable>
-#include <cstring>
-#include <fstream>
-#include <mutex>
-#include <thread>
 
 namespace tickgraph {
 namespace {
 
-constexpr std::int64_t most_waiting = 8192;
-constexpr auto writing_interval = std::chrono::milliseconds(200);
-
 class Formatter {
 public:
-  void start(const Settings& settings) {
+  Formatter(std::string& text, SteadyTime origin) : text_(text), origin_(origin) {}
+
+  void operator()(const trace::Start& start) {
     std::string fields;
-    for (const Settings::Entry& entry : settings.list()) {
+    for (const Settings::Entry& entry : start.settings->list()) {
       if (entry.value != "default") {
         fields += (fields.empty() ? "" : ",") + json_string(entry.name) + ":" +
                   (entry.value == "unlimited" ? json_string(entry.value) : entry.value);
       }
     }
-    line(R"({{"event":"start","version":{},"settings":{{{}}}}})", trace::format_version, fields);
+    line(R"({{"event":"start","version":{},"part":{},{}"settings":{{{}}}}})", trace::format_version,
+         start.part,
+         start.slower_than > Duration()
+             ? fmt::format(R"("slower_than_ns":{},)", nanos(start.slower_than))
+             : "",
+         fields);
   }
 
   void operator()(const trace::Table& table) {
@@ -58,10 +53,11 @@ public:
   }
 
   void operator()(const trace::Between& between) {
-    line(R"({{"event":"between","graph":{},"what":{},"table":{},"start_ns":{},"run_ns":{}}})",
-         json_string(between.graph), json_string(between.what),
-         between.table != 0 ? std::to_string(between.table) : "null",
-         nanos(between.start - origin_), nanos(between.end - between.start));
+    line(
+        R"({{"event":"between","graph":{},"step":{},"what":{},"table":{},"start_ns":{},"run_ns":{}}})",
+        json_string(between.graph), between.step, json_string(between.what),
+        between.table != 0 ? std::to_string(between.table) : "null", nanos(between.start - origin_),
+        nanos(between.end - between.start));
   }
 
   void operator()(const trace::Dropped& dropped) {
@@ -97,8 +93,6 @@ public:
          json_string(failure.message));
   }
 
-  fmt::memory_buffer text;
-
 private:
   static std::int64_t nanos(Duration duration) { return duration.count(); }
 
@@ -112,130 +106,24 @@ private:
 
   template <class Format, class... Args> void line(const Format& format, const Args&... args) {
     if constexpr (std::is_array_v<Format>) {
-      fmt::format_to(fmt::appender(text), fmt::runtime(format), args...);
+      fmt::format_to(fmt::appender(line_), fmt::runtime(format), args...);
     } else {
-      fmt::format_to(fmt::appender(text), format, args...);
+      fmt::format_to(fmt::appender(line_), format, args...);
     }
-    text.push_back('\n');
+    line_.push_back('\n');
+    text_.append(line_.data(), line_.size());
+    line_.clear();
   }
 
-  SteadyTime origin_ = steady_now();
+  std::string& text_;
+  SteadyTime origin_;
+  fmt::memory_buffer line_;
 };
 
 } // namespace
 
-class Tracer::Writer {
-public:
-  Writer(const std::filesystem::path& path, const Settings& settings) : path_(path), file_(path) {
-    formatter_.start(settings);
-    write_text();
-    throw_if_failed();
-    thread_ = std::thread([this] { run(); });
-  }
-
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
-
-  ~Writer() { close(); }
-
-  void close() {
-    if (thread_.joinable()) {
-      {
-        const std::scoped_lock lock(mutex_);
-        stopping_ = true;
-      }
-      wanted_.notify_one();
-      thread_.join();
-    }
-    catch_up();
-  }
-
-  void record(trace::Record record) {
-    if (stopping_) {
-      return;
-    }
-    const std::int64_t waiting = ++recorded_ - written_;
-    queue_.push(new trace::Record(std::move(record)));
-    if (waiting >= most_waiting) {
-      catch_up();
-    } else if (waiting == most_waiting / 4) {
-      wanted_.notify_one();
-    }
-  }
-
-  void flush() {
-    catch_up();
-    throw_if_failed();
-  }
-
-private:
-  void run() {
-    for (std::unique_lock lock(mutex_); !stopping_;
-         wanted_.wait_for(lock, writing_interval, [this] {
-           return stopping_ || recorded_ - written_ >= most_waiting / 4;
-         })) {
-      write_waiting();
-    }
-  }
-
-  /// The caller writes what the writer has not, which also holds back a graph that outruns it.
-  void catch_up() {
-    const std::scoped_lock lock(mutex_);
-    write_waiting();
-  }
-
-  void write_waiting() {
-    for (std::int64_t left = recorded_ - written_; left > 0; --left, ++written_) {
-      const std::unique_ptr<trace::Record> record(queue_.pop());
-      if (!record) {
-        break;
-      }
-      std::visit(formatter_, *record);
-      if (formatter_.text.size() >= 1 << 16) {
-        write_text();
-      }
-    }
-    write_text();
-  }
-
-  void write_text() {
-    file_.write(formatter_.text.data(), static_cast<std::streamsize>(formatter_.text.size()))
-        .flush();
-    formatter_.text.clear();
-    if (!file_ && error_number_ == 0) {
-      error_number_ = errno != 0 ? errno : EIO;
-    }
-  }
-
-  void throw_if_failed() const {
-    if (error_number_ != 0) {
-      fail(ErrorKind::Output, "cannot write the trace to '{}': {}", path_.string(),
-           std::generic_category().message(error_number_));
-    }
-  }
-
-  std::filesystem::path path_;
-  std::ofstream file_;
-  Formatter formatter_;
-  LockFree<boost::lockfree::queue<trace::Record*>> queue_;
-  std::atomic<std::int64_t> recorded_ = 0;
-  std::atomic<std::int64_t> written_ = 0;
-  std::atomic<int> error_number_ = 0;
-  std::mutex mutex_;
-  std::condition_variable wanted_;
-  std::atomic<bool> stopping_ = false;
-  std::thread thread_;
-};
-
-Tracer::Tracer(const std::filesystem::path& file, const Settings& settings)
-    : writer_(std::make_unique<Writer>(file, settings)) {}
-
-Tracer::~Tracer() = default;
-
-void Tracer::record(trace::Record record) { writer_->record(std::move(record)); }
-
-void Tracer::close() { writer_->close(); }
-
-void Tracer::flush() { writer_->flush(); }
+void trace::format(const Record& record, SteadyTime origin, std::string& text) {
+  std::visit(Formatter(text, origin), record);
+}
 
 } // namespace tickgraph

@@ -6,8 +6,6 @@
 #include <tickgraph/settings.hpp>
 
 #include <cstdint>
-#include <filesystem>
-#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -20,6 +18,13 @@ using TableId = std::int64_t;
 namespace trace {
 
 inline constexpr int format_version = 1;
+
+struct Start {
+  const Settings* settings;
+  /// Counts the files of a rotating trace, from 0.
+  std::int64_t part;
+  Duration slower_than;
+};
 
 struct Table {
   TableId id;
@@ -60,6 +65,8 @@ struct Cycle {
 /// Work that a graph did for the host between two cycles.
 struct Between {
   std::string graph;
+  /// Of the cycle before.
+  std::int64_t step;
   /// "load", "snapshot", "release" or another request.
   std::string what;
   /// 0 if it was for no single table.
@@ -100,29 +107,12 @@ struct Pushdown {
   std::size_t row_groups_skipped;
 };
 
-using Record = std::variant<Table, Cycle, Between, Dropped, Window, Release, Failure, Pushdown>;
+using Record =
+    std::variant<Start, Table, Cycle, Between, Dropped, Window, Release, Failure, Pushdown>;
+
+/// Appends its lines to `text`, with steady times counted from `origin`.
+void format(const Record& record, SteadyTime origin, std::string& text);
 
 } // namespace trace
-
-/// Formats records and writes them to a file, on a thread of its own. Threads: any.
-class Tracer {
-public:
-  /// Throws `ErrorKind::Output` if the file cannot be made.
-  Tracer(const std::filesystem::path& file, const Settings& settings);
-  Tracer(const Tracer&) = delete;
-  Tracer& operator=(const Tracer&) = delete;
-  ~Tracer();
-
-  /// Waits only if the writer is far behind.
-  void record(trace::Record record);
-  /// Waits until all is written. Throws `ErrorKind::Output` if some could not be.
-  void flush();
-  /// Writes what waits and ends the thread. Later records are dropped.
-  void close();
-
-private:
-  class Writer;
-  std::unique_ptr<Writer> writer_;
-};
 
 } // namespace tickgraph

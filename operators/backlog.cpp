@@ -48,12 +48,6 @@ Batch batch_of(const Schema& schema, Chunks chunks) {
   return Batch(std::move(columns));
 }
 
-Batch copy_rows(const TableData& table, const RowSet& rows) {
-  Chunks chunks;
-  append_copies(chunks, table, rows, Version::Current);
-  return batch_of(table.schema, std::move(chunks));
-}
-
 /// A cycle only logs its delta and previous values. Merging them is left to the receiver's thread.
 class Coalescer final : public Backlog {
 public:
@@ -201,6 +195,12 @@ private:
 };
 
 } // namespace
+
+Batch copy_rows(const TableData& table, const RowSet& rows) {
+  Chunks chunks;
+  append_copies(chunks, table, rows, Version::Current);
+  return batch_of(table.schema, std::move(chunks));
+}
 
 void Coalesced::thaw() {
   if (const TablePtr table = std::move(frozen)) {

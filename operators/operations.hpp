@@ -29,6 +29,8 @@ struct OperationKind {
   std::string name;
   std::vector<Parameter> parameters;
   std::function<OperatorPtr(const Request&)> make;
+  /// The setting that lets it use data indexes, if it can.
+  bool Settings::* index_setting = nullptr;
 };
 
 using OperationKinds = std::vector<OperationKind>;
@@ -50,5 +52,6 @@ void declare_windows(OperationKinds& kinds);
 void declare_ungroups(OperationKinds& kinds);
 void declare_partitions(OperationKinds& kinds);
 void declare_histories(OperationKinds& kinds);
+void declare_indexes(OperationKinds& kinds);
 
 } // namespace tickgraph

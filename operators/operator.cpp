@@ -84,6 +84,7 @@ const TablePtr& Operator::load(std::span<const TablePtr> parents, std::int64_t s
     deltas.push_back(std::make_shared<Delta>(Delta{.added = parent->rows()}));
   }
   run({.parents = deltas, .number = step, .time = time, .is_first_load = true});
+  offer_.reset();
   end_cycle();
   return table_;
 }

@@ -71,6 +71,8 @@ struct Wake {
   Instant time = never;
   /// Whether it still has rows of an input that ends. A simulation runs until none has.
   bool has_finite_input = false;
+  /// Whether the work is only that of a timer with no end, which a simulation need not wait for.
+  bool is_timer = false;
   bool operator==(const Wake&) const = default;
 };
 
@@ -91,6 +93,7 @@ public:
   DeltaPtr run(const Step& step);
   /// Runs the first load, ends that cycle, and returns the table.
   const TablePtr& load(std::span<const TablePtr> parents, std::int64_t step, Instant time);
+  void hold_until_loaded(std::shared_ptr<IndexOffer> offer) { offer_ = std::move(offer); }
 
   [[nodiscard]] virtual Wake wake() const { return {}; }
   [[nodiscard]] Reuse reuse() const { return reuse_; }
@@ -137,6 +140,7 @@ private:
 
   EnvironmentPtr environment_;
   TablePtr table_;
+  std::shared_ptr<IndexOffer> offer_;
   bool shares_delta_ = false;
   Reuse reuse_ = Reuse::Always;
   std::shared_ptr<TrackedRows> own_rows_;

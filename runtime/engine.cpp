@@ -19,9 +19,8 @@ std::shared_ptr<ActorSystem> start_system(const RuntimeOptions& options,
     fail(ErrorKind::InvalidArgument, "threads is {} but can be at most {}", options.threads,
          most_threads);
   }
-  auto tracer = options.trace_file.empty()
-                    ? nullptr
-                    : std::make_shared<Tracer>(options.trace_file, options.settings);
+  auto tracer = std::make_shared<Tracer>(options.settings);
+  tracer->switch_to(options.trace);
   auto recyclers = std::make_shared<Recyclers>(options.settings, block_shapes(), budget);
   budget->on_pressure([weak = std::weak_ptr(recyclers)] {
     if (const auto pools = weak.lock()) {
@@ -75,8 +74,8 @@ std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables) {
     const Node& node = *table->node;
     if (node.graph && first != nullptr && node.graph != first->graph) {
       fail(ErrorKind::GraphConflict,
-           "{} ticks in graph '{}' but {} in graph '{}'; tables that are used together must be in "
-           "one graph",
+           "{} ticks in graph '{}' but {} in graph '{}'; to use them together, bring one into the "
+           "other's graph with mirror",
            first->label(), first->graph->name, node.label(), node.graph->name);
     }
     first = first == nullptr && node.graph ? &node : first;
@@ -196,7 +195,7 @@ std::shared_ptr<StaticTable> Engine::create_static(const NodePlan& plan,
 
 std::shared_ptr<StaticTable> Engine::adopt_static(const NodePtr& node, TablePtr data) const {
   node->schema = data->schema;
-  if (system_->tracer) {
+  if (system_->tracer->is_on()) {
     system_->tracer->record(node->trace_record());
   }
   auto table = std::make_shared<StaticTable>();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/actor_system.hpp"
+#include "runtime/indexes.hpp"
 #include "runtime/simulation.hpp"
 
 #include <tickgraph/runtime.hpp>
@@ -52,6 +53,7 @@ public:
   [[nodiscard]] ActorSystem& system() const { return *system_; }
   [[nodiscard]] const EnvironmentPtr& environment() const { return system_->environment; }
   [[nodiscard]] Simulation& simulation() { return simulation_; }
+  [[nodiscard]] Indexes& indexes() { return indexes_; }
   [[nodiscard]] const MemoryBudget& budget() const { return *budget_; }
 
   /// The description of a table that is about to be made.
@@ -76,6 +78,7 @@ private:
   std::shared_ptr<MemoryBudget> budget_;
   std::shared_ptr<ActorSystem> system_;
   Simulation simulation_;
+  Indexes indexes_;
   std::atomic<TableId> last_id_ = 0;
 };
 

@@ -16,9 +16,7 @@ Runtime::~Runtime() {
   const auto shut_down = [engine = engine_] {
     engine->system().shut_down();
     engine->environment()->functions->clear();
-    if (Tracer* tracer = engine->system().tracer.get()) {
-      tracer->close();
-    }
+    engine->system().tracer->close();
   };
   if (engine_->system().pool->here() != nullptr) {
     // From one of its own listeners, whose cycle must end before its graph can stop.
@@ -111,10 +109,8 @@ void Runtime::trim() {
   heap::trim();
 }
 
-void Runtime::flush_trace() {
-  if (Tracer* tracer = engine_->system().tracer.get()) {
-    tracer->flush();
-  }
-}
+void Runtime::trace(const TraceOptions& options) { engine_->system().tracer->switch_to(options); }
+
+void Runtime::flush_trace() { engine_->system().tracer->flush(); }
 
 } // namespace tickgraph

@@ -1,8 +1,15 @@
 #include "runtime/simulation.hpp"
 
+#include "base/errors.hpp"
+
 #include <algorithm>
 
 namespace tickgraph {
+namespace {
+
+constexpr int most_rounds = 10'000;
+
+} // namespace
 
 Simulation::Graphs Simulation::simulated_graphs() const {
   Graphs graphs = system_.graphs();
@@ -41,7 +48,13 @@ bool Simulation::run_next(const Graphs& graphs, Instant limit) {
   Graph* first = nullptr;
   Instant first_time = Wake::never;
   for (const auto& graph : graphs) {
-    const Instant wake = graph->input.empty() ? graph->status().wake.time : Wake::next_cycle;
+    const Graph::Status status = graph->status();
+    Instant wake = !graph->input.empty()   ? Wake::next_cycle
+                   : halt_->load() != Wake::never ? status.wake_without_timers
+                                           : status.wake.time;
+    for (const Graph::Expected& expected : graph->expected()) {
+      wake = std::min(wake, expected.due.first);
+    }
     if (const Instant time = next_cycle(*graph, wake); time < first_time && !graph->is_stopped()) {
       first = graph.get();
       first_time = time;
@@ -77,7 +90,46 @@ void Simulation::run() {
     if (ran) {
       run_through(graphs, floor_);
     }
+    *halt_ = floor_.load() - Duration(1);
+    try {
+      drain(graphs);
+    } catch (...) {
+      *halt_ = Wake::never;
+      throw;
+    }
+    *halt_ = Wake::never;
   });
+}
+
+/// A round makes all the deliveries that were on their way when it began.
+void Simulation::drain(const Graphs& graphs) {
+  std::map<TableId, std::string> loop;
+  for (int round = 0; round < most_rounds; ++round) {
+    std::optional<Instant> end;
+    for (const auto& graph : graphs) {
+      for (const auto& [inbox, due] : graph->expected()) {
+        if (const Instant time = next_cycle(*graph, due.last);
+            !graph->is_stopped() && time != Wake::never) {
+          end = std::max(end.value_or(time), time);
+          if (round >= most_rounds - 100) {
+            loop[inbox->id] = fmt::format("{} in graph '{}'", inbox->label(), graph->name);
+          }
+        }
+      }
+    }
+    if (!end) {
+      return;
+    }
+    run_through(graphs, *end);
+  }
+  std::string names;
+  for (const auto& [id, name] : loop) {
+    names += (names.empty() ? "" : ", ") + name;
+  }
+  fail(ErrorKind::Evaluation,
+       "the input has ended, but after {} rounds changes still go round the loop through {}; let "
+       "the loop come to rest, or say when to stop",
+       most_rounds, names);
 }
 
 void Simulation::step(Graph& graph) {

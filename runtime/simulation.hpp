@@ -11,13 +11,17 @@ public:
   Simulation(ActorSystem& system, std::optional<Instant> start) : system_(system), start_(start) {}
 
   void run_until(Instant time);
-  /// Until no graph has finite input or rows waiting.
+  /// Until no graph has finite input or rows waiting, and then until all deliveries are made.
   void run();
   /// Until `graph` has had its next cycle, whether or not that has work.
   void step(Graph& graph);
 
   /// The simulated time if the runtime is a simulation, so that it stays repeatable.
   [[nodiscard]] Instant time_for_static_tables();
+  /// The time at which the timers of `graph` stand still. Null unless it is simulated.
+  [[nodiscard]] std::shared_ptr<const std::atomic<Instant>> halt_of(const Graph& graph) const {
+    return graph.options.clock == Clock::Simulated ? halt_ : nullptr;
+  }
 
 private:
   using Graphs = std::vector<std::shared_ptr<Graph>>;
@@ -29,9 +33,11 @@ private:
   /// Runs the earliest cycle that has work, unless that is after `limit`.
   bool run_next(const Graphs& graphs, Instant limit);
   void run_through(const Graphs& graphs, Instant limit);
+  void drain(const Graphs& graphs);
 
   ActorSystem& system_;
   std::optional<Instant> start_;
+  std::shared_ptr<std::atomic<Instant>> halt_ = std::make_shared<std::atomic<Instant>>(Wake::never);
   std::mutex turn_;
   std::atomic<bool> started_ = false;
   /// No cycle is earlier than this any more.

@@ -18,9 +18,7 @@ bool Table::is_append_only() const { return handle_->node->growth <= Growth::App
 
 Table Table::named(const std::string& name) const {
   handle_->node->set_name(name);
-  if (Tracer* tracer = handle_->engine->system().tracer.get()) {
-    tracer->record(handle_->node->trace_record());
-  }
+  handle_->engine->system().tracer->record(handle_->node->trace_record());
   return *this;
 }
 
@@ -79,15 +77,20 @@ Table Table::apply(const Operation& operation) const {
   std::ranges::transform(parents, labels.begin(),
                          [](const HandlePtr& parent) { return parent->node->label(); });
   const auto make = [&](std::span<const TablePtr> tables) {
-    OperatorPtr made = kind.make({tables, *arguments, operation.params, engine.environment(),
-                                  engine.random_seed(*node), labels});
+    OperatorPtr made =
+        engine.indexes().make(kind, {tables, *arguments, operation.params, engine.environment(),
+                                     engine.random_seed(*node), labels});
     if (auto* log = dynamic_cast<FilterLog*>(made.get())) {
       log->tracer = engine.system().tracer;
       log->table_id = node->id;
     }
     return made;
   };
-  return Table(engine.derive(node, parents, make, operation.params));
+  HandlePtr result = engine.derive(node, parents, make, operation.params);
+  if (kind.name == "data_index") {
+    engine.indexes().add(*result);
+  }
+  return Table(std::move(result));
 }
 
 } // namespace tickgraph

@@ -3,6 +3,8 @@
 #include "operators/source/sources.hpp"
 #include "runtime/engine.hpp"
 
+#include <cmath>
+
 #include <algorithm>
 
 namespace tickgraph {
@@ -61,8 +63,30 @@ Table UpdateGraph::time_table(Duration period, std::optional<Instant> start_time
   const NodePtr node =
       engine_->new_node("time_table", fmt::format(R"({{"period":"{}"}})", to_string(period)));
   return Table(engine_->create(node, graph_, {}, [&](auto) {
-    return make_time_table(engine_->environment(), period, start_time, blink_table);
+    return make_time_table(engine_->environment(), {period, start_time, blink_table,
+                                                    engine_->simulation().halt_of(*graph_)});
   }));
+}
+
+Table UpdateGraph::generator(const GeneratorOptions& options) const {
+  if (!(options.rate >= 1e-9 && options.rate <= 1e9)) {
+    fail(ErrorKind::InvalidArgument, "the rate is {} but must be from 1e-9 to 1e9 rows a second",
+         options.rate);
+  }
+  if (options.rows.value_or(0) < 0) {
+    fail(ErrorKind::InvalidArgument, "the number of rows cannot be negative");
+  }
+  const NodePtr node = engine_->new_node(
+      "generator", fmt::format(R"({{"rate":{},"poisson":{}}})", options.rate, options.poisson));
+  const Timer timer{Duration(std::llround(1e9 / options.rate)),
+                    options.start_time,
+                    options.blink,
+                    engine_->simulation().halt_of(*graph_),
+                    options.rows,
+                    options.poisson ? std::optional(engine_->random_seed(*node)) : std::nullopt};
+  const Table times(engine_->create(
+      node, graph_, {}, [&](auto) { return make_time_table(engine_->environment(), timer); }));
+  return options.columns.empty() ? times : times.update(options.columns, options.params);
 }
 
 Table UpdateGraph::replay(std::unique_ptr<BatchSource> source, const ReplayOptions& options) const {

@@ -26,6 +26,8 @@ struct TrackedRows {
   RowSet blinked;
 };
 
+class IndexOffer;
+
 /// A table as its readers see it. The owner changes the rows and cells, but never these fields.
 struct TableData {
   Schema schema;
@@ -34,6 +36,8 @@ struct TableData {
   Growth growth = Growth::Static;
   /// The layout that suits a new column under this table's row keys.
   bool has_dense_keys = false;
+  /// Set in the parents of a new operator, until its first load ends.
+  std::weak_ptr<IndexOffer> indexes{};
 
   [[nodiscard]] const RowSet& rows() const { return tracked->current; }
   [[nodiscard]] bool is_ticking() const { return growth != Growth::Static; }

@@ -18,6 +18,8 @@ query = declare_dependency(
   dependencies: query_needs,
 )
 
+subdir('trace')
+
 command = executable(
   'tickgraph',
   files(
@@ -26,7 +28,7 @@ command = executable(
     'command/run.cpp',
   ),
   cpp_args: '-DTICKGRAPH_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [query, dependency('CLI11', include_type: 'system')],
+  dependencies: [query, trace_report, dependency('CLI11', include_type: 'system')],
   override_options: ['optimization=0'],
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
   install: true,

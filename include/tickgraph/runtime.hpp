@@ -2,10 +2,10 @@
 
 #include <tickgraph/function.hpp>
 #include <tickgraph/settings.hpp>
+#include <tickgraph/trace.hpp>
 #include <tickgraph/update_graph.hpp>
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <optional>
 
@@ -22,8 +22,7 @@ struct RuntimeOptions {
   std::size_t memory_limit = 0;
   /// Where the simulated clock starts. By default at the earliest replayed time, or else the epoch.
   std::optional<Instant> simulation_start{};
-  /// If not empty, the file that gets the trace, as JSON Lines.
-  std::filesystem::path trace_file{};
+  TraceOptions trace{};
   /// For tests: starts no workers, and runs ready actors on the calling thread in a random order
   /// that this seed decides. Wall-clock graphs are then refused.
   std::optional<std::uint64_t> scheduler_seed{};
@@ -55,7 +54,9 @@ public:
 
   /// Runs the simulated graphs through every cycle up to `time`, as fast as they can go.
   void run_until(Instant time);
-  /// Runs the simulated graphs until every replay has ended and no added row waits.
+  /// Runs the simulated graphs until every finite input has ended and no added row waits. Timers
+  /// then stand still while mirrors deliver what is on its way. Throws if a loop never comes to
+  /// rest.
   void run();
 
   /// The ticking tables and listeners of all graphs, with their memory and what holds them.
@@ -64,6 +65,9 @@ public:
   /// Frees the blocks that the recyclers keep for reuse, and gives free memory back to the system.
   void trim();
 
+  /// Ends the trace that is running, and starts one if `options` say where to. Throws
+  /// `ErrorKind::Output` if the old one is not whole, or the new one cannot be written.
+  void trace(const TraceOptions& options);
   /// Writes out the trace so far. Throws `ErrorKind::Output` if any of it could not be written.
   void flush_trace();
 

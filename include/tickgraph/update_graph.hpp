@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickgraph/input.hpp>
+#include <tickgraph/mirror.hpp>
 #include <tickgraph/stats.hpp>
 
 #include <memory>
@@ -42,6 +43,20 @@ struct ReplayOptions {
   bool sort = false;
 };
 
+struct GeneratorOptions {
+  /// Rows a second. The time between two is rounded to nanoseconds.
+  double rate;
+  /// Formulas as for `Table::update`. Their random functions follow the runtime's seed.
+  Strings columns{};
+  Params params{};
+  /// Rows arrive independently of each other, in place of evenly.
+  bool poisson = false;
+  std::optional<Instant> start_time{};
+  /// Ends it after so many, which makes it a finite input.
+  std::optional<std::int64_t> rows{};
+  bool blink = false;
+};
+
 class Engine;
 class Graph;
 
@@ -66,6 +81,17 @@ public:
   /// The same for sources with the same columns, interleaved by time. Ties go to the earlier one.
   [[nodiscard]] Table replay(std::vector<std::unique_ptr<BatchSource>> sources,
                              const ReplayOptions& options) const;
+  /// A `Timestamp` at the given rate, as in `time_table`, and the columns.
+  [[nodiscard]] Table generator(const GeneratorOptions& options) const;
+
+  /// A copy in this graph of a table of any graph, of the same kind. It starts with the present
+  /// rows, and gets one delta in each cycle for all the changes that are due. Blink rows arrive
+  /// exactly once. It never holds up the table, and fails when that does. A static table is
+  /// returned as it is.
+  [[nodiscard]] Table mirror(const Table& table, const MirrorOptions& options = {}) const;
+  /// A mirror of a table that is named later, with which to close a loop.
+  [[nodiscard]] Feedback feedback(const Schema& schema, bool blink = false,
+                                  const MirrorOptions& options = {}) const;
 
   /// Runs the next cycle of a manual or simulated graph, on the calling thread where it can.
   void step() const;

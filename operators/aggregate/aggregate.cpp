@@ -247,13 +247,8 @@ void Aggregate::regroup(const RowSet& rows, int sign, std::span<Aggregator* cons
 void Aggregate::find_groups(Wave& wave, int sign, bool counts) {
   wave.groups.resize(wave.rows.size());
   GroupId* ids = wave.groups.data();
-  std::vector<Chunk> chunks(key_columns_.size());
   for_each_run(wave.rows, [&](Keys keys) {
-    for (std::size_t index = 0; index < chunks.size(); ++index) {
-      chunks[index] = parent_->columns[key_columns_[index]]->read(
-          keys, sign > 0 ? Version::Current : Version::Previous);
-    }
-    groups_.find_or_add(chunks, keys.size(), ids);
+    groups_.find_or_add(key_reader_, keys, sign > 0 ? Version::Current : Version::Previous, ids);
     is_touched_.resize(groups_.id_bound());
     std::uint8_t* const is_touched = is_touched_.data();
     // Once every group is touched, only a new key gives anything to note.

@@ -74,6 +74,7 @@ private:
   std::vector<Output> outputs_;
   std::vector<Aggregator*> all_aggregators_;
   KeyedRows groups_;
+  KeyReader key_reader_{*parent_, key_columns_};
   /// The rows in each group, if rows can leave.
   Array<std::int64_t> sizes_;
 

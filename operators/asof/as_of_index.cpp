@@ -17,7 +17,7 @@ void AsOfIndex::for_each_entry(const AsOfSide& side, const RowSet& rows, Version
     const Buffer buffer(run.size() * (sizeof(Stamp) + sizeof(Id)));
     auto* const stamps = buffer.data<Stamp>();
     auto* const ids = reinterpret_cast<Id*>(stamps + run.size());
-    keys_.find_or_add(side.keys(run, version), run.size(), ids);
+    side.keys.find_or_add(keys_, run, version, ids);
     groups_.resize(keys_.id_bound());
     order_.encode(side.stamps(run, version), run, stamps);
     for (std::size_t index = 0; index < run.size(); ++index) {
@@ -171,7 +171,7 @@ std::vector<Chunk> AsOfIndex::look_up(const RowSet& left_rows, Executor& executo
     const Keys rows = keys.keys();
     Array<Id> ids(rows.size());
     Array<Stamp> stamps(rows.size());
-    keys_.find(left_.keys(rows), rows.size(), ids.data());
+    left_.keys.find(keys_, rows, ids.data());
     order_.encode(left_.stamps(rows), rows, stamps.data());
     results[segment] = Chunk(Type::Long, rows.size());
     const auto matches = results[segment].mutable_cells<RowKey>();

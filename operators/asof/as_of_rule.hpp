@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/bits.hpp"
+#include "operators/keys/key_reader.hpp"
 #include "storage/segments.hpp"
-#include "storage/table_data.hpp"
 
 namespace tickgraph {
 
@@ -19,17 +19,10 @@ struct AsOfSide {
   TablePtr table;
   /// Those that must match exactly, and then the stamp.
   std::vector<std::size_t> columns;
+  KeyReader keys{*table, std::span(columns).first(columns.size() - 1)};
 
   [[nodiscard]] Chunk stamps(Keys rows, Version version = Version::Current) const {
     return table->columns[columns.back()]->read(rows, version);
-  }
-
-  [[nodiscard]] std::vector<Chunk> keys(Keys rows, Version version = Version::Current) const {
-    std::vector<Chunk> values(columns.size() - 1);
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      values[index] = table->columns[columns[index]]->read(rows, version);
-    }
-    return values;
   }
 };
 

@@ -57,7 +57,7 @@ public:
 
   template <class Find> void read_groups(Find find) {
     groups.resize(size());
-    find(side_.keys(keys_->keys()), size(), groups.data());
+    find(side_.keys, keys_->keys(), groups.data());
     turn(groups);
   }
 
@@ -137,7 +137,9 @@ void interleave(const Reader& left, std::size_t& l, const Reader& right, std::si
 /// False if the part's stamps do not ascend.
 bool join_part(Part& part, Reader left, Reader right, bool takes_equal, const KeyTable& keys,
                std::span<Chunk> results) {
-  const auto find = std::bind_front(&KeyTable::find, &keys);
+  const auto find = [&](const KeyReader& reader, Keys rows, Id* ids) {
+    reader.find(keys, rows, ids);
+  };
   // The last cell takes the writes that do not count.
   part.latest.resize(keys.id_bound() + 2, no_row);
   std::size_t next_right = part.first_right;
@@ -205,7 +207,9 @@ void prepare_parts(std::span<Part> parts, Reader right, KeyTable& keys) {
       parts[0].latest = latest;
     }
     right.go_to(block);
-    right.read_groups(std::bind_front(&KeyTable::find_or_add, &keys));
+    right.read_groups([&](const KeyReader& reader, Keys rows, Id* ids) {
+      reader.find_or_add(keys, rows, Version::Current, ids);
+    });
     if (!parts.empty()) {
       right.read_rows();
       latest.resize(keys.id_bound() + 1, no_row);

@@ -29,7 +29,7 @@ public:
       if (filter.uses().clock && parent.is_ticking()) {
         fail(ErrorKind::InvalidArgument,
              "\"{}\" reads the clock, but a filter tests each row once and would never drop it as "
-             "time passes; store the time with update if that is what you want",
+             "time passes; use keep_last for a sliding window",
              expression.text());
       }
       columns.insert(columns.end(), filter.columns().begin(), filter.columns().end());

@@ -19,8 +19,9 @@ class WhereIn final : public RowFilter {
 public:
   WhereIn(const EnvironmentPtr& environment, const TablePtr& table, const TablePtr& filter,
           const JoinKeys& keys, bool keeps_matches)
-      : RowFilter(environment), keys_(keys.fields), reader_(*table, keys.left),
-        filter_splitter_(filter, keys.right, keys_), keeps_matches_(keeps_matches) {
+      : RowFilter(environment), parent_(table), key_columns_(keys.left), keys_(keys.fields),
+        reader_(*table, keys.left), filter_splitter_(filter, keys.right, keys_),
+        keeps_matches_(keeps_matches) {
     // No row of a blink table is there to be tested again.
     if (filter->is_ticking() && table->growth != Growth::Blink) {
       splitter_.emplace(table, keys.left, keys_);
@@ -72,17 +73,24 @@ private:
   [[nodiscard]] bool is_listed(Id id) const { return id < counts_.size() && counts_[id] > 0; }
 
   [[nodiscard]] RowSet passing(const RowSet& candidates, const Step& /*step*/) const override {
-    return in_segments(candidates, [this](const RowSet& rows) { return listed_among(rows); });
+    const auto indexed = IndexOffer::filter(
+        *parent_, key_columns_, candidates, settings().data_index_for_where_threshold,
+        [this](const TableData& keys) {
+          return listed_among(KeyReader(keys, key_columns_), keys.rows());
+        });
+    return indexed ? *indexed : in_segments(candidates, [this](const RowSet& rows) {
+      return listed_among(reader_, rows);
+    });
   }
 
-  [[nodiscard]] RowSet listed_among(const RowSet& candidates) const {
+  [[nodiscard]] RowSet listed_among(const KeyReader& reader, const RowSet& candidates) const {
     // If every known key is listed, as with a static filter, the counts need not be read.
     const bool all_listed = listed_keys_ == keys_.size();
     std::array<Id, block_rows> ids;              // NOLINT(*-member-init)
     std::array<std::uint64_t, block_words> bits; // NOLINT(*-member-init)
     RowSetBuilder passed;
     for_each_run(candidates, [&](Keys run) {
-      reader_.find(keys_, run, ids.data());
+      reader.find(keys_, run, ids.data());
       for (std::size_t base = 0; base < run.size(); base += 64) {
         std::uint64_t matches = 0;
         for (std::size_t bit = std::min<std::size_t>(64, run.size() - base); bit-- > 0;) {
@@ -96,6 +104,8 @@ private:
     return passed.finish();
   }
 
+  TablePtr parent_;
+  std::vector<std::size_t> key_columns_;
   KeyTable keys_;
   KeyReader reader_;
   DeltaSplitter filter_splitter_;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "operators/keys/key_table.hpp"
-#include "storage/keys.hpp"
+#include "operators/keys/key_reader.hpp"
 
 namespace tickgraph {
 
@@ -14,6 +13,11 @@ public:
 
   void find_or_add(std::span<const Chunk> keys, std::size_t count, Id* ids) {
     keys_.find_or_add(keys, count, ids);
+    rows_.resize(keys_.id_bound(), no_row);
+  }
+
+  void find_or_add(const KeyReader& reader, Keys rows, Version version, Id* ids) {
+    reader.find_or_add(keys_, rows, version, ids);
     rows_.resize(keys_.id_bound(), no_row);
   }
 

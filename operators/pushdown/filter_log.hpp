@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/trace.hpp"
+#include "base/tracer.hpp"
 
 namespace tickgraph {
 
@@ -15,7 +15,7 @@ struct FilterLog {
 
   /// One for each filter.
   std::vector<Plan> plans;
-  /// Set before the first load, if there is a trace.
+  /// Set before the first load.
   std::shared_ptr<Tracer> tracer;
   TableId table_id = 0;
 };

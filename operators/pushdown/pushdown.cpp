@@ -1,5 +1,6 @@
 #include "operators/pushdown/pushdown.hpp"
 
+#include "operators/index/index_offer.hpp"
 #include "storage/sorted_column.hpp"
 
 #include <algorithm>
@@ -31,6 +32,12 @@ RowSet undecided(const RowSet& rows, const Verdicts& verdicts) {
   return rows.minus(verdicts.no).minus(verdicts.yes);
 }
 
+/// Whether equal values in its columns give equal results.
+bool reads_only_values(const BoundFormula& filter) {
+  const FormulaUses& uses = filter.formula().uses();
+  return filter.is_pure() && !uses.positions && !uses.row_keys && !uses.other_rows;
+}
+
 } // namespace
 
 /// The techniques at work on one set of candidates.
@@ -56,6 +63,7 @@ public:
     bool was_used = false;
     for (std::size_t index = 0; index < known_.size(); ++index) {
       const Filter& filter = pushdown_.filters_[index];
+      was_used = (technique.decide == nullptr && try_index(index)) || was_used;
       for (const Condition* leaf : filter.leaves) {
         if (technique.decide != nullptr &&
             try_on(technique, *leaf, undecided(open_, known_[index]))) {
@@ -64,7 +72,7 @@ public:
         }
       }
     }
-    if (was_used && pushdown_.log_.tracer) {
+    if (was_used && pushdown_.log_.tracer && pushdown_.log_.tracer->is_on()) {
       record(technique, before);
     }
   }
@@ -84,6 +92,27 @@ private:
     std::vector<Zone> zones;
     Verdicts verdicts;
   };
+
+  bool try_index(std::size_t index) {
+    const BoundFormula& filter = pushdown_.filters_[index].formula;
+    if (!reads_only_values(filter)) {
+      return false;
+    }
+    const RowSet rows = undecided(open_, known_[index]);
+    const std::optional<RowSet> passed = IndexOffer::filter(
+        *pushdown_.table_, filter.formula().columns(), rows,
+        pushdown_.environment_->settings.data_index_for_where_threshold,
+        [&](const TableData& keys) {
+          const BoundFormula on_keys(filter.formula(), keys.columns, keys, 0);
+          RowSetBuilder matches;
+          for_each_run(keys.rows(), [&](Keys run) { on_keys.test(run, {}, matches); });
+          return matches.finish();
+        });
+    if (passed) {
+      learn(index, {*passed, rows.minus(*passed)});
+    }
+    return passed.has_value();
+  }
 
   /// Returns whether the technique suited any of the rows.
   bool try_on(const Technique& technique, const Condition& condition, const RowSet& open) {
@@ -211,7 +240,10 @@ std::string Pushdown::describe(const Filter& filter) const {
   }
   std::string names;
   for (std::size_t index = 0; index < suits.size(); ++index) {
-    if (suits[index]) {
+    const Technique& technique = techniques()[index];
+    if (suits[index] || (technique.suits == nullptr && technique.is_on(environment_->settings) &&
+                         reads_only_values(filter.formula) &&
+                         IndexOffer::covers(*table_, filter.formula.formula().columns()))) {
       names.append(names.empty() ? "" : ", ").append(techniques()[index].name);
     }
   }

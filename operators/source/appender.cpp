@@ -45,6 +45,17 @@ void write_column(ArrayColumn& to, RowKey first, const Column& from) {
   }
 }
 
+void write_rows(ArrayColumn& to, const RowSet& rows, const Column& from, Cells cells) {
+  const Array<RowKey> list = rows.is_contiguous() ? Array<RowKey>() : rows.keys();
+  std::size_t done = 0;
+  for (const Chunk& chunk : from.chunks()) {
+    to.write(list.empty() ? Keys::range(rows.first(), rows.size()).slice(done, chunk.size())
+                          : Keys::ascending(std::span(list).subspan(done, chunk.size())),
+             chunk, cells);
+    done += chunk.size();
+  }
+}
+
 void throw_if_failure(const Edit& edit) {
   if (const auto* failure = std::get_if<edit::Fail>(&edit)) {
     throw Error(ErrorKind::Host, failure->message);

@@ -1,3 +1,4 @@
+#include "operators/source/appender.hpp"
 #include "operators/source/sources.hpp"
 
 namespace tickgraph {
@@ -37,15 +38,8 @@ private:
   }
 
   void write(std::size_t column, const RowSet& rows, const Batch& values, Cells cells) {
-    if (rows.empty()) {
-      return;
-    }
-    const Array<RowKey> keys = rows.keys();
-    std::size_t done = 0;
-    for (const Chunk& chunk : values.columns()[column].chunks()) {
-      stored()[column]->write(Keys::ascending(std::span(keys).subspan(done, chunk.size())), chunk,
-                              cells);
-      done += chunk.size();
+    if (!rows.empty()) {
+      write_rows(*stored()[column], rows, values.columns()[column], cells);
     }
   }
 };

@@ -7,4 +7,5 @@ operator_sources += files(
   'replay_order.cpp',
   'replay_times.cpp',
   'streams.cpp',
+  'time_table.cpp',
 )

@@ -24,8 +24,18 @@ OperatorPtr make_keyed_source(const EnvironmentPtr& environment, const Schema& s
 OperatorPtr make_delta_source(const EnvironmentPtr& environment, const Schema& schema,
                               Growth growth);
 
-OperatorPtr make_time_table(const EnvironmentPtr& environment, Duration period,
-                            std::optional<Instant> start, bool blink);
+struct Timer {
+  Duration period;
+  std::optional<Instant> start;
+  bool blink;
+  /// If set, it stands still at this time.
+  std::shared_ptr<const std::atomic<Instant>> halt;
+  std::optional<std::int64_t> rows{};
+  /// If set, the gaps are random, and `period` is their mean.
+  std::optional<std::uint64_t> poisson_seed{};
+};
+
+OperatorPtr make_time_table(const EnvironmentPtr& environment, Timer timer);
 
 /// Shows each row when the clock reaches its time. `source` comes from `in_time_order`.
 OperatorPtr make_replay(const EnvironmentPtr& environment, std::unique_ptr<BatchSource> source,

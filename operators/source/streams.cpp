@@ -1,5 +1,4 @@
 #include "base/errors.hpp"
-#include "base/instants.hpp"
 #include "operators/source/appender.hpp"
 #include "operators/source/sources.hpp"
 
@@ -49,40 +48,6 @@ private:
   }
 };
 
-class TimeTable final : public Appender {
-public:
-  TimeTable(const EnvironmentPtr& environment, Duration period, std::optional<Instant> start,
-            bool blink)
-      : Appender(environment, {{"Timestamp", Type::Instant}},
-                 blink ? Growth::Blink : Growth::AppendOnly),
-        period_(period), next_(start) {}
-
-  [[nodiscard]] Wake wake() const override {
-    return {.time = std::min(Appender::wake().time, next_.value_or(Wake::next_cycle))};
-  }
-
-private:
-  void produce(const Step& step) override {
-    if (step.is_first_load && (!next_ || table()->growth == Growth::Blink)) {
-      return;
-    }
-    Instant next = next_.value_or(round_down(step.time, period_));
-    std::vector<Instant> times;
-    while (next <= step.time && next != Wake::never) {
-      times.clear();
-      for (; next <= step.time && next != Wake::never && times.size() < block_rows;
-           next = add_capped(next, period_)) {
-        times.push_back(next);
-      }
-      append(Batch({Column("Timestamp", times)}));
-    }
-    next_ = next;
-  }
-
-  Duration period_;
-  std::optional<Instant> next_;
-};
-
 } // namespace
 
 OperatorPtr make_static_source(const EnvironmentPtr& environment, const Schema& schema,
@@ -100,14 +65,6 @@ OperatorPtr make_empty_table(const EnvironmentPtr& environment, std::int64_t siz
 OperatorPtr make_stream_source(const EnvironmentPtr& environment, const Schema& schema,
                                Growth growth) {
   return std::make_unique<StreamSource>(environment, schema, growth);
-}
-
-OperatorPtr make_time_table(const EnvironmentPtr& environment, Duration period,
-                            std::optional<Instant> start, bool blink) {
-  if (period <= Duration::zero()) {
-    fail(ErrorKind::InvalidArgument, "the period is {} but must be positive", to_string(period));
-  }
-  return std::make_unique<TimeTable>(environment, period, start, blink);
 }
 
 Batch conform(const Batch& batch, const Schema& schema, bool others_allowed) {

@@ -16,7 +16,7 @@ using harness::text_of;
 struct Traced {
   explicit Traced(const std::string& setting = "", const std::string& value = "true")
       : runtime([&] {
-          RuntimeOptions options{.trace_file = scratch / "trace.jsonl"};
+          RuntimeOptions options{.trace = {.file = scratch / "trace.jsonl"}};
           if (!setting.empty()) {
             options.settings.set("QueryTable." + setting, value);
           }

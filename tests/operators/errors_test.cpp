@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(Trades, "a view may not change from one read to the next") {
 }
 
 TEST_CASE_FIXTURE(Trades, "a ticking table refuses a filter on the clock") {
-  check_error(InvalidArgument, "now()",
+  check_error(InvalidArgument, "keep_last",
               [&] { std::ignore = rows.table().where("Qty < epochNanos(now())"); });
 }
 

@@ -3,6 +3,7 @@ suites += {
     'sources': files(
       'clock_test.cpp',
       'filter_order_test.cpp',
+      'data_index_test.cpp',
       'function_test.cpp',
       'graph_test.cpp',
       'lifetime_test.cpp',
@@ -10,6 +11,7 @@ suites += {
       'liveness_test.cpp',
       'memoization_test.cpp',
       'memory_test.cpp',
+      'mirror_test.cpp',
       'partition_test.cpp',
       'trace_test.cpp',
     ),

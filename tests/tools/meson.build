@@ -13,3 +13,6 @@ suites += {
     'dependencies': [command_path],
   },
 }
+suites += {
+  'report': {'sources': files('trace_report_test.cpp'), 'dependencies': [harness, trace_report]},
+}

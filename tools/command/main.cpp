@@ -1,6 +1,7 @@
 #include "base/errors.hpp"
 #include "tools/command/reports.hpp"
 #include "tools/command/run.hpp"
+#include "tools/trace/report.hpp"
 
 #include <tickgraph/print.hpp>
 
@@ -76,7 +77,15 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   run.add_flag("--bare-text", options.writing.bare_text,
                "In CSV, put no apostrophe before text like a formula");
   add_option(run, "--trace", "FILE", "Record every cycle as JSON Lines",
-             [&](const std::string& path) { options.trace = path; });
+             [&](const std::string& path) { options.query.runtime.trace.file = path; });
+  add_count(run, "--trace-rotate", "Go on in a new file after this many bytes",
+            options.query.runtime.trace.rotate_bytes);
+  add_option(run, "--trace-slower-than", "DURATION", "Record only the cycles that take longer",
+             [&](const std::string& text) {
+               options.query.runtime.trace.slower_than = parse_duration(text);
+             });
+  run.get_option("--trace-rotate")->needs("--trace");
+  run.get_option("--trace-slower-than")->needs("--trace");
   run.add_flag("--timing", options.timing, "Print where the cycles' time went");
   add_count(run, "--threads", "Worker threads (one a core)", options.query.runtime.threads,
             most_threads);
@@ -84,6 +93,26 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   add_time(run, "--from", "Start the clock here (the earliest replayed time)",
            options.query.runtime.simulation_start);
   add_time(run, "--until", "Stop the clock here (when the replays end)", options.until);
+}
+
+void add_trace_options(CLI::App& command, trace::ReportOptions& options) {
+  add_option(command, "files", "FILE", "The trace, or all its parts",
+             [&](const std::string& path) { options.files.emplace_back(path); })
+      ->required()
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->take_all();
+  add_time(command, "--from", "Only cycles from this time of their graph's clock",
+           options.selection.from);
+  add_time(command, "--to", "Only cycles up to this time", options.selection.to);
+  add_option(command, "--graph", "NAME", "Only this graph",
+             [&](const std::string& name) { options.selection.graph = name; });
+  command.add_option("--step", options.selection.step, "Only this step")->type_name("N");
+  add_option(command, "--html", "FILE", "Write a page to explore",
+             [&](const std::string& path) { options.html = path; });
+  add_option(command, "--perfetto", "FILE", "Write trace events for Perfetto",
+             [&](const std::string& path) { options.perfetto = path; });
+  command.add_flag("--json", options.json, "Print the summary as JSON");
 }
 
 /// Returns what to print.
@@ -95,6 +124,10 @@ std::string execute(int argc, char** argv) {
   CLI::App& run = *app.add_subcommand("run", "Run a query file on simulated time");
   CLI::App& check = *app.add_subcommand("check", "List a query's tables without running a cycle");
   const CLI::App& settings = *app.add_subcommand("settings", "List the settings and defaults");
+  CLI::App& trace =
+      *app.add_subcommand("trace", "Say where a trace's time went, and why cycles were slow");
+  trace::ReportOptions report_options;
+  add_trace_options(trace, report_options);
   add_query_options(run, options);
   add_run_options(run, options);
   add_query_options(check, options);
@@ -117,8 +150,11 @@ std::string execute(int argc, char** argv) {
   if (check.parsed()) {
     return describe_tables(Query(options.query_file, options.query));
   }
+  if (trace.parsed()) {
+    return trace::report(report_options);
+  }
   if (!settings.parsed()) {
-    fail(ErrorKind::InvalidArgument, "name a command: run, check or settings; see --help");
+    fail(ErrorKind::InvalidArgument, "name a command: run, check, trace or settings; see --help");
   }
   return describe_settings({});
 }

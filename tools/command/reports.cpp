@@ -1,5 +1,7 @@
 #include "tools/command/reports.hpp"
 
+#include "tools/readable.hpp"
+
 #include <tickgraph/print.hpp>
 
 #include <algorithm>
@@ -7,13 +9,6 @@
 
 namespace tickgraph {
 namespace {
-
-std::string readable(Duration duration) {
-  const auto nanos = static_cast<double>(duration.count());
-  return nanos < 1e6   ? fmt::format("{:.1f} µs", nanos / 1e3)
-         : nanos < 1e9 ? fmt::format("{:.1f} ms", nanos / 1e6)
-                       : fmt::format("{:.2f} s", nanos / 1e9);
-}
 
 double to_tenths(double value) { return std::round(value * 10) / 10; }
 

@@ -60,8 +60,9 @@ std::string run_query(RunOptions options) {
     static_cast<void>(format_of(path));
     outputs.emplace_back(path);
   }
-  if (!options.trace.empty()) {
-    options.query.runtime.trace_file = outputs.emplace_back(options.trace).create();
+  if (TraceOptions& trace = options.query.runtime.trace;
+      !trace.file.empty() && trace.rotate_bytes == 0) {
+    trace.file = outputs.emplace_back(trace.file).create();
   }
   auto query = std::make_unique<Query>(options.query_file, options.query);
   require_separate_files(outputs, *query);

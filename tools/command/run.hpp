@@ -20,7 +20,6 @@ struct RunOptions {
   /// Tables with their files.
   QueryOptions::Overrides writes;
   WriteOptions writing;
-  std::filesystem::path trace;
   /// 0 for all.
   std::size_t printed_rows = 20;
   bool timing = false;

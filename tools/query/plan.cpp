@@ -9,12 +9,15 @@ namespace tickgraph {
 namespace {
 
 TablePlan plan_table(const Json& table) {
-  std::vector<std::string> sources = {"from", "merge", "merge_sorted"};
+  std::vector<std::string> sources = {"from", "mirror", "merge", "merge_sorted"};
   for (const SourceKind& kind : source_kinds()) {
     sources.emplace_back(kind.name);
   }
   std::vector<std::string> keys = sources;
   keys.insert(keys.end(), {"steps", "graph"});
+  if (table.find("mirror") != nullptr) {
+    keys.insert(keys.end(), {"delay", "max_backlog"});
+  }
   table.allow_only(keys);
 
   TablePlan plan{&table, nullptr, nullptr, {}};
@@ -32,9 +35,9 @@ TablePlan plan_table(const Json& table) {
   }
   const auto kind = std::ranges::find(source_kinds(), plan.source->key, &SourceKind::name);
   plan.kind = kind != source_kinds().end() ? &*kind : nullptr;
-  if (const Json* graph = table.find("graph");
-      graph != nullptr && (plan.kind == nullptr || !plan.kind->is_ticking)) {
-    graph->refuse("only a ticking source takes a 'graph'; other tables follow theirs");
+  if (const Json* graph = table.find("graph"); graph != nullptr && plan.source->key != "mirror" &&
+                                               (plan.kind == nullptr || !plan.kind->is_ticking)) {
+    graph->refuse("only a ticking source or a mirror takes a 'graph'; other tables follow theirs");
   }
   if (const Json* steps = table.find("steps")) {
     plan.steps = calls_of(*steps);
@@ -59,6 +62,8 @@ std::vector<Read> tables_read_by(const TablePlan& plan) {
   };
   if (plan.source->key == "from") {
     reads.push_back({plan.source->text(), plan.source});
+  } else if (plan.source->key == "mirror") {
+    reads.push_back({plan.source->keywords("table").require("table").text(), plan.source});
   } else if (plan.kind == nullptr) {
     add_reads_of(*plan.source, 0);
   }
@@ -127,7 +132,9 @@ std::vector<TablePlan> plan_tables(const Json& tables) {
         for (const Entry* link : std::span(std::ranges::find(path, &parent->second), path.end())) {
           loop += link->plan.table->key + " -> ";
         }
-        read.place->refuse("tables read each other in a loop: {}{}", loop, read.name);
+        read.place->refuse(
+            "tables read each other in a loop: {}{}; only a feedback source can close one", loop,
+            read.name);
       }
       enter(parent->second);
     }

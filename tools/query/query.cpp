@@ -90,13 +90,20 @@ auto& find_named(Items& items, std::string_view name, NameOf name_of, std::strin
 
 Query::Query(std::filesystem::path file, const QueryOptions& options) : files_{std::move(file)} {
   try {
-    load(Json::parse(read_text(files_[0])), options);
+    const Json root = Json::parse(read_text(files_[0]));
+    for (std::set<const Json*> blink_loops; !load(root, options, blink_loops);) {
+      runtime_.reset();
+      graphs_.clear();
+      tables_.clear();
+      stages_.clear();
+    }
   } catch (const LineError& error) {
     throw placed(error.line, error);
   }
 }
 
-void Query::load(const Json& root, const QueryOptions& options) {
+bool Query::load(const Json& root, const QueryOptions& options,
+                 std::set<const Json*>& blink_loops) {
   root.allow_only({"settings", "graphs", "params", "tables"});
   const std::vector<TablePlan> plans = plan_tables(root.require("tables"));
   const Params params = params_of(root.find("params"), options.params);
@@ -105,7 +112,8 @@ void Query::load(const Json& root, const QueryOptions& options) {
   runtime_ = std::make_unique<Runtime>(runtime_options);
   add_graphs(root.find("graphs"));
 
-  SourceContext sources{*runtime_, files_[0].parent_path()};
+  SourceContext sources{*runtime_, files_[0].parent_path(), params};
+  sources.blink_loops = blink_loops;
   // Ticking sources come first, so that `now()` in a static table knows where the clock starts.
   std::vector<std::optional<NamedTable>> ticking;
   ticking.reserve(plans.size());
@@ -117,10 +125,50 @@ void Query::load(const Json& root, const QueryOptions& options) {
     add_table(plans[index], ticking[index] ? *ticking[index] : start_table(plans[index], sources),
               params);
   }
+  if (!close_loops(sources)) {
+    blink_loops = sources.blink_loops;
+    return false;
+  }
   files_.insert(files_.end(), sources.files_read.begin(), sources.files_read.end());
-  is_endless_ = sources.has_timer && !sources.has_replay;
+  is_endless_ = sources.has_timer && !sources.has_finite_input;
   counts_from_epoch_ =
       is_endless_ && sources.has_timer_without_start && !options.runtime.simulation_start;
+  return true;
+}
+
+bool Query::close_loops(SourceContext& sources) {
+  const auto source_of = [&](const OpenLoop& loop) {
+    const std::string& name = loop.arguments->require("table").text();
+    return loop.arguments->at("feedback", [&] { return plain_table(result(name), name); });
+  };
+  for (const OpenLoop& loop : sources.loops) {
+    if (loop.arguments->find("blink") == nullptr && source_of(loop).is_blink() &&
+        sources.blink_loops.insert(loop.arguments).second) {
+      return false;
+    }
+  }
+  for (const OpenLoop& loop : sources.loops) {
+    loop.arguments->at("", [&] { loop.feedback.bind(source_of(loop)); });
+    loops_.push_back(loop.feedback);
+  }
+  return true;
+}
+
+Query::NamedTable Query::start_mirror(const TablePlan& plan) {
+  const Json arguments = plan.source->keywords("table");
+  const std::string& name = arguments.require("table").text();
+  std::string graph;
+  const Result copy = add_stage(plan, *plan.source, 0, [&] {
+    arguments.allow_only({"table", "delay", "max_backlog"});
+    MirrorOptions options;
+    read_mirror_options(*plan.table, options);
+    read_mirror_options(arguments, options);
+    const Table& table = plain_table(read_table(name, graph), name);
+    const UpdateGraph& receiver = graph_of(*plan.table);
+    graph = table.is_ticking() ? receiver.name() : "";
+    return receiver.mirror(table, options);
+  });
+  return {plan.table->key, copy, {"mirror of " + name}, graph};
 }
 
 void Query::add_graphs(const Json* graphs) {
@@ -175,6 +223,9 @@ Query::NamedTable Query::start_table(const TablePlan& plan, SourceContext& sourc
     const Result& parent = read_table(plan.source->text(), graph);
     return {plan.table->key, parent, {"from " + plan.source->text()}, graph};
   }
+  if (plan.source->key == "mirror") {
+    return start_mirror(plan);
+  }
   if (plan.kind == nullptr) {
     std::string graph;
     const Result merged = add_stage(plan, *plan.source, 0, [&] {
@@ -218,12 +269,14 @@ void Query::add_table(const TablePlan& plan, NamedTable table, const Params& par
 
 void Query::run(std::optional<Instant> until) {
   if (is_endless_ && !until) {
-    fail(ErrorKind::InvalidArgument, "{}: a time_table never ends; say when to stop with --until",
+    fail(ErrorKind::InvalidArgument,
+         "{}: a time_table or generator never ends; say when to stop with --until",
          files_[0].string());
   }
   if (counts_from_epoch_ && until >= Instant(std::chrono::years(1))) {
     fail(ErrorKind::InvalidArgument,
-         "{}: a time_table would tick from 1970 on; give it a 'start_time', or use --from",
+         "{}: a time_table or generator would tick from 1970 on; give it a 'start_time', or use "
+         "--from",
          files_[0].string());
   }
   until ? runtime_->run_until(*until) : runtime_->run();

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -70,7 +71,10 @@ private:
     std::string context;
   };
 
-  void load(const Json& root, const QueryOptions& options);
+  /// Returns false if it must start again, having learnt that a loop is fed by a blink table.
+  bool load(const Json& root, const QueryOptions& options, std::set<const Json*>& blink_loops);
+  bool close_loops(SourceContext& sources);
+  NamedTable start_mirror(const TablePlan& plan);
   void add_graphs(const Json* graphs);
   [[nodiscard]] const UpdateGraph& graph_of(const Json& table) const;
   Result add_stage(const TablePlan& plan, const Json& json, std::size_t step,
@@ -86,6 +90,7 @@ private:
   std::vector<UpdateGraph> graphs_;
   std::vector<NamedTable> tables_;
   std::vector<Stage> stages_;
+  std::vector<Feedback> loops_;
   bool is_endless_ = false;
   /// Whether a timer starts at the epoch for want of any other time.
   bool counts_from_epoch_ = false;

@@ -108,29 +108,8 @@ Table replay(const Json& arguments, SourceContext& context) {
   const Json object = arguments.keywords("file");
   auto sources = open_sources(object, keys, context);
   options.time = object.require("time").text();
-  context.has_replay = true;
+  context.has_finite_input = true;
   return context.graph.value().replay(std::move(sources), options);
-}
-
-/// JSON has no times or chars, so they are written as strings.
-Value value_in(Type type, const Json& json) {
-  if (json.scalar.type() == Type::String && !type.is_vector()) {
-    switch (type.scalar()) {
-    case Type::Instant:
-      return parse_instant(json.text());
-    case Type::Date:
-      return parse_date(json.text());
-    case Type::TimeOfDay:
-      return parse_time_of_day(json.text());
-    case Type::Duration:
-      return parse_duration(json.text());
-    case Type::Char:
-      return json.character();
-    default:
-      break;
-    }
-  }
-  return json.value().to(type);
 }
 
 Column column_of(const Json& column) {
@@ -146,7 +125,7 @@ Column column_of(const Json& column) {
   std::vector<Value> values;
   values.reserve(items.size());
   for (const Json& item : items) {
-    values.push_back(item.at("", [&] { return value_in(type, item); }));
+    values.push_back(item.at("", [&] { return value_for(type, item).to(type); }));
   }
   return Column::of(column.key, type, values);
 }
@@ -182,14 +161,80 @@ Table time_table(const Json& arguments, SourceContext& context) {
                                           blink);
 }
 
+Table generator(const Json& arguments, SourceContext& context) {
+  GeneratorOptions options{.rate = 0, .params = context.params};
+  Keys keys;
+  keys.bind("rate", options.rate, [](const Json& rate) { return rate.value().as_double(); });
+  keys.bind("columns", options.columns, &Json::texts);
+  keys.bind("poisson", options.poisson, &Json::boolean);
+  keys.bind("start_time", options.start_time,
+            [](const Json& time) { return parse_instant(time.text()); });
+  keys.bind("rows", options.rows, &Json::integer);
+  keys.bind("blink", options.blink, &Json::boolean);
+  const Json object = arguments.keywords("rate");
+  keys.read(object);
+  static_cast<void>(object.require("rate"));
+  (options.rows ? context.has_finite_input : context.has_timer) = true;
+  context.has_timer_without_start |= !options.start_time;
+  return context.graph.value().generator(options);
+}
+
+Table feedback(const Json& arguments, SourceContext& context) {
+  arguments.allow_only({"table", "columns", "blink", "delay", "max_backlog"});
+  std::vector<Field> fields;
+  for (const Json& column : arguments.require("columns").members()) {
+    fields.push_back({column.key, type_named(column)});
+  }
+  MirrorOptions options;
+  read_mirror_options(arguments, options);
+  const Json* blink = arguments.find("blink");
+  context.loops.push_back(
+      {context.graph.value().feedback(
+           fields, blink != nullptr ? blink->boolean() : context.blink_loops.contains(&arguments),
+           options),
+       &arguments});
+  return context.loops.back().feedback.table();
+}
+
 } // namespace
 
+Value value_for(Type type, const Json& json) {
+  if (json.scalar.type() == Type::String && !type.is_vector()) {
+    switch (type.scalar()) {
+    case Type::Instant:
+      return parse_instant(json.text());
+    case Type::Date:
+      return parse_date(json.text());
+    case Type::TimeOfDay:
+      return parse_time_of_day(json.text());
+    case Type::Duration:
+      return parse_duration(json.text());
+    case Type::Char:
+      return json.character();
+    default:
+      break;
+    }
+  }
+  return json.value();
+}
+
+void read_mirror_options(const Json& object, MirrorOptions& options) {
+  if (const Json* delay = object.find("delay")) {
+    options.delay = delay->at("", [&] { return parse_duration(delay->text()); });
+  }
+  if (const Json* most = object.find("max_backlog")) {
+    options.max_backlog = most->integer();
+  }
+}
+
 std::span<const SourceKind> source_kinds() {
-  static constexpr std::array<SourceKind, 5> kinds = {{{"read", false, read},
+  static constexpr std::array<SourceKind, 7> kinds = {{{"read", false, read},
                                                        {"replay", true, replay},
                                                        {"new_table", false, new_table},
                                                        {"empty_table", false, empty_table},
-                                                       {"time_table", true, time_table}}};
+                                                       {"time_table", true, time_table},
+                                                       {"generator", true, generator},
+                                                       {"feedback", true, feedback}}};
   return kinds;
 }
 

@@ -5,19 +5,30 @@
 #include <tickgraph/runtime.hpp>
 
 #include <filesystem>
+#include <set>
 
 namespace tickgraph {
+
+/// A feedback source, which is bound once all tables are made.
+struct OpenLoop {
+  Feedback feedback;
+  const Json* arguments;
+};
 
 /// What sources need from their query, and what they tell it.
 struct SourceContext {
   Runtime& runtime;
   /// Paths are relative to this.
   std::filesystem::path folder;
+  const Params& params;
   /// The graph of the table being made.
   std::optional<UpdateGraph> graph{};
 
   std::vector<std::filesystem::path> files_read{};
-  bool has_replay = false;
+  bool has_finite_input = false;
+  std::vector<OpenLoop> loops{};
+  /// The arguments of the feedback sources that turned out to be fed by blink tables.
+  std::set<const Json*> blink_loops{};
   bool has_timer = false;
   bool has_timer_without_start = false;
 };
@@ -28,6 +39,11 @@ struct SourceKind {
   bool is_ticking;
   Table (*make)(const Json& arguments, SourceContext& context);
 };
+
+/// JSON has no times or chars, so they are written as strings.
+Value value_for(Type type, const Json& json);
+/// Takes "delay" and "max_backlog" from `object`, where it has them.
+void read_mirror_options(const Json& object, MirrorOptions& options);
 
 std::span<const SourceKind> source_kinds();
 

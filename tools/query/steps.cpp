@@ -1,6 +1,7 @@
 #include "tools/query/steps.hpp"
 
 #include "operators/operations.hpp"
+#include "tools/query/sources.hpp"
 
 #include <algorithm>
 
@@ -31,23 +32,12 @@ Arguments arguments_of(Json call) {
                  [&] { return Arguments(find_operation(call.key).parameters, call.argument()); });
 }
 
-/// JSON has no times or chars, so they come as text.
-Value key_value(Type type, const Json& json) {
-  const Type written = json.scalar.type() == Type::String ? type : Type::Null;
-  return written == Type::Instant     ? Value(parse_instant(json.text()))
-         : written == Type::Date      ? Value(parse_date(json.text()))
-         : written == Type::TimeOfDay ? Value(parse_time_of_day(json.text()))
-         : written == Type::Duration  ? Value(parse_duration(json.text()))
-         : written == Type::Char      ? Value(json.character())
-                                      : json.value();
-}
-
 /// A bare value stands for a node with one key.
 Row node_to_expand(const Json& node, const std::vector<Field>& keys) {
   Row key;
   for (const Json& item :
        node.kind == Json::Kind::Array ? std::span(node.children) : std::span(&node, 1)) {
-    key.push_back(key.size() < keys.size() ? key_value(keys[key.size()].type, item) : item.value());
+    key.push_back(key.size() < keys.size() ? value_for(keys[key.size()].type, item) : item.value());
   }
   return key;
 }

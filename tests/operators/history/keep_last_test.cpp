@@ -74,6 +74,24 @@ TEST_CASE_FIXTURE(ManualGraph, "keep_last needs instants and a positive duration
   check_error(InvalidArgument, "positive", [&] { (void)rows.keep_last("T", 0s); });
 }
 
+TEST_CASE("a window under an aggregation and a rolling average holds flat memory") {
+  Runtime runtime;
+  const UpdateGraph graph = runtime.graph("main", {.cycle = 1s, .clock = Clock::Simulated});
+  const Publisher trades = graph.publisher(timed);
+  const Table window = trades.table().keep_last("T", 5min).update("Sym = Id");
+  const Table counts = window.agg_by({agg::count("N")}, "Sym");
+  const Table averages = window.update_by({updateby::rolling_avg_time("T", "A = Id", 1min)}, "Sym");
+  check_flat_memory(runtime, 2 * 3600, [&](int second) {
+    const Instant time(second * 1s);
+    trades.add(std::vector(30, Row{time, second / 10}));
+    runtime.run_until(time);
+  });
+  CHECK(averages.size() == 301 * 30);
+  CHECK(counts.size() == 31);
+  runtime.run_until(Instant(3h));
+  CHECK(averages.size() + counts.size() == 0);
+}
+
 TEST_CASE_FIXTURE(ManualGraph, "a row whose time keeps falling leaves no trail") {
   const InputTable input = graph.input_table(timed, "Id");
   const Table window = input.table().keep_last("T", 1s);

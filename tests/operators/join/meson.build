@@ -1,6 +1,7 @@
 suites += {
   'joins': {
     'sources': files(
+      'indexed_test.cpp',
       'join_cases_test.cpp',
       'join_steps.cpp',
       'join_test.cpp',

@@ -1,0 +1,5 @@
+operator_sources += files(
+  'channel.cpp',
+  'mirror.cpp',
+  'parcel.cpp',
+)
