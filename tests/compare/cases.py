@@ -266,7 +266,8 @@ JOINS = {
         )
         for name, on in (("aj", "Note > Note"), ("raj", "Note < Note"))
     },
-    "snapshot_modified": case(
+    # Deephaven's differs once rows leave or shift, so here they are only added and modified.
+    "snapshot_incremental": case(
         {"last_by": "Id"},
         step("snapshot_when", trigger_table="trigger", stamp_cols="Stamp", incremental=True),
         needs_appends=True,
@@ -288,12 +289,11 @@ JOINS = {
     **{
         f"snapshot_{label}": case(
             step("snapshot_when", trigger_table="trigger", stamp_cols="Stamp", **options),
-            needs_ticks=(label == "incremental", True),
+            needs_ticks=(False, True),
         )
         for label, options in {
             "plain": {},
             "initial": {"initial": True},
-            "incremental": {"incremental": True},
             "history": {"history": True},
         }.items()
     },

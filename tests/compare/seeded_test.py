@@ -98,9 +98,6 @@ def test_rows_equal_deephavens(suite, left, right, seed, deephaven, tmp_path):
         # A departure: a group that emptied returns last, and in Deephaven to its old place.
         if left == "churning" and name in cases:
             table.rows.sort(key=lambda row: [repr(row[key]) for key in cases[name].groups])
-        # Deephaven also gives a new stamp to rows that were only shifted.
-        if left == "churning" and name == "snapshot_incremental":
-            table.rows = [row | {"Stamp": None} for row in table.rows]
         # An orphan keeps its parent's id, which Deephaven replaces with null.
         if name == "orphans":
             table.rows = [row if row["__DEPTH__"] else row | {"Parent": None} for row in table.rows]
