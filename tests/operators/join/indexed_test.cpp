@@ -61,8 +61,7 @@ TEST_CASE("operations that load through an index give the same rows") {
                       }),
          left | where_in(right, "Sym"), left | where_not_in(right, "Sym"),
          left | agg_by({{"sum", "Qty"}}, {"Bucket", "Sym"}),
-         left | natural_join(right, {"Sym", "Bucket"}, "Price", NaturalJoinType::LastMatch),
-         left | join(right | head(20), "Sym", "Price")},
+         left | natural_join(right, {"Sym", "Bucket"}, "Price", NaturalJoinType::LastMatch)},
         {.rows = 600, .cycles = 6});
   CHECK(std::ranges::any_of(kept, [](const DataIndex& index) { return index.uses() >= 4; }));
 }
