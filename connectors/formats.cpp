@@ -52,7 +52,7 @@ Table read_csv(Runtime& runtime, const std::filesystem::path& path, const CsvOpt
 
 Table read_parquet(Runtime& runtime, const std::filesystem::path& path,
                    const ParquetOptions& options) {
-  return runtime.new_table(*open_parquet(path, options)).select();
+  return runtime.new_table(*open_parquet(path, options));
 }
 
 Table read_file(Runtime& runtime, const std::filesystem::path& path) {

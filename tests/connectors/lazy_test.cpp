@@ -16,7 +16,7 @@ struct Files {
   }
 
   Table open(const std::filesystem::path& path, const ParquetOptions& options = {}) {
-    return runtime.new_table(*open_parquet(path, options));
+    return read_parquet(runtime, path, options);
   }
 
   Scratch scratch;
