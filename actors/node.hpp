@@ -4,6 +4,8 @@
 #include "base/trace.hpp"
 #include "storage/table_data.hpp"
 
+#include <tickgraph/pushdown.hpp>
+
 #include <map>
 #include <mutex>
 
@@ -24,6 +26,7 @@ public:
   Schema schema;
   Growth growth = Growth::Static;
   bool is_listener = false;
+  std::vector<FilterPlan> filter_plans;
   /// A node, perhaps of another graph, that it keeps alive without being its child.
   std::shared_ptr<Node> also_holds;
   /// If it shows one constituent of a partitioned table, the key's name. Only that key wakes it.

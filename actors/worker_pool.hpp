@@ -37,6 +37,7 @@ public:
   void stop();
   /// Runs on the calling thread what is still ready.
   void drain();
+  [[nodiscard]] std::size_t thread_count() const { return thread_count_; }
   [[nodiscard]] bool is_seeded() const { return thread_count_ == 0; }
 
   /// Makes an actor ready for any worker.

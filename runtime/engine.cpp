@@ -6,6 +6,7 @@
 #include "operators/source/sources.hpp"
 #include "runtime/scope.hpp"
 #include "storage/packed_vector.hpp"
+#include "storage/piece_cache.hpp"
 
 namespace tickgraph {
 namespace {
@@ -84,7 +85,8 @@ std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables) {
 }
 
 Engine::Engine(const RuntimeOptions& options)
-    : seed_(options.seed), budget_(std::make_shared<MemoryBudget>(options.memory_limit)),
+    : seed_(options.seed), memory_limit_(options.memory_limit),
+      budget_(std::make_shared<MemoryBudget>(options.memory_limit)),
       system_(start_system(options, budget_)), simulation_(*system_, options.simulation_start) {}
 
 NodePtr Engine::new_node(std::string operation, std::string arguments_json) {
@@ -160,7 +162,16 @@ HandlePtr Engine::derive(const NodePtr& node, std::span<const HandlePtr> parents
 Table Engine::read(BatchSource& source) {
   const NodePtr node =
       new_node("read", fmt::format(R"({{"file":{}}})", json_string(source.name())));
+  const auto* reader = dynamic_cast<const RegionReader*>(&source);
   return Table(create(node, nullptr, {}, [&](auto) {
+    if (const RegionSourcePtr regions = reader != nullptr ? reader->unread() : nullptr) {
+      const std::size_t bytes = memory_limit_ > 0
+                                    ? std::min(regions->cache_bytes(), memory_limit_ / 4)
+                                    : regions->cache_bytes();
+      return make_lazy_source(environment(),
+                              std::make_shared<PieceCache>(regions, bytes, system_->pool,
+                                                           system_->pool->thread_count()));
+    }
     return make_static_source(environment(), source.schema(), [&] { return source.next(); });
   }));
 }

@@ -67,7 +67,7 @@ public:
   /// `create` for an operation on `parents`, which is memoized and named in its errors.
   HandlePtr derive(const NodePtr& node, std::span<const HandlePtr> parents, MakeOperator make,
                    const Params& params = {});
-  /// A static table of all the rows of `source`.
+  /// A static table of all the rows of `source`, which it reads on demand if it can.
   Table read(BatchSource& source);
 
 private:
@@ -75,6 +75,7 @@ private:
   [[nodiscard]] std::shared_ptr<StaticTable> adopt_static(const NodePtr& node, TablePtr data) const;
 
   std::uint64_t seed_;
+  std::size_t memory_limit_;
   std::shared_ptr<MemoryBudget> budget_;
   std::shared_ptr<ActorSystem> system_;
   Simulation simulation_;

@@ -1,9 +1,7 @@
 #include "base/errors.hpp"
-#include "base/json_text.hpp"
 #include "operators/host_functions.hpp"
 #include "operators/source/sources.hpp"
 #include "runtime/engine.hpp"
-#include "storage/piece_cache.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -55,21 +53,7 @@ Table Runtime::new_table(const Batch& batch) {
   }));
 }
 
-Table Runtime::new_table(BatchSource& source) {
-  const auto* reader = dynamic_cast<const RegionReader*>(&source);
-  const RegionSourcePtr regions = reader != nullptr ? reader->unread() : nullptr;
-  if (!regions) {
-    return engine_->read(source);
-  }
-  const NodePtr node =
-      engine_->new_node("read", fmt::format(R"({{"file":{}}})", json_string(source.name())));
-  return Table(engine_->create(node, nullptr, {}, [&](auto) {
-    return make_lazy_source(engine_->environment(),
-                            std::make_shared<PieceCache>(regions, regions->cache_bytes(),
-                                                         engine_->environment()->executor,
-                                                         std::thread::hardware_concurrency()));
-  }));
-}
+Table Runtime::new_table(BatchSource& source) { return engine_->read(source); }
 
 Table Runtime::empty_table(std::int64_t size) {
   const NodePtr node = engine_->new_node("empty_table", fmt::format(R"({{"size":{}}})", size));

@@ -24,6 +24,10 @@ Table Table::named(const std::string& name) const {
 
 std::string Table::name() const { return handle_->node->name(); }
 
+std::vector<FilterPlan> filter_plans(const Table& table) {
+  return table.handle()->node->filter_plans;
+}
+
 Snapshot Table::snapshot() const { return tickgraph::snapshot({*this})[0]; }
 
 std::vector<Snapshot> snapshot(const std::vector<Table>& tables) {
@@ -83,6 +87,7 @@ Table Table::apply(const Operation& operation) const {
     if (auto* log = dynamic_cast<FilterLog*>(made.get())) {
       log->tracer = engine.system().tracer;
       log->table_id = node->id;
+      node->filter_plans = std::move(log->plans);
     }
     return made;
   };

@@ -70,7 +70,9 @@ Condition::Condition(std::shared_ptr<const Node> node, bool null_is_false,
   while (node_->form == Form::Same) {
     node_ = node_->arguments[0];
   }
-  if (std::set<std::size_t> slots; collect_slots(*node_, slots) && slots.size() == 1) {
+  std::set<std::size_t> slots;
+  reads_only_values_ = collect_slots(*node_, slots);
+  if (reads_only_values_ && slots.size() == 1) {
     column_ = columns[*slots.begin()];
     type_ = scope.columns[*column_].type;
   }

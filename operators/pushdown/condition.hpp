@@ -27,6 +27,9 @@ public:
   /// The index in the scope of the column that alone decides it. The rest needs one.
   [[nodiscard]] std::optional<std::size_t> column() const { return column_; }
 
+  /// Whether columns and constants alone decide it, through built-in functions.
+  [[nodiscard]] bool reads_only_values() const { return reads_only_values_; }
+
   /// Whether bounds can decide it, as they can a comparison with a constant.
   [[nodiscard]] bool compares() const;
   /// At how many values its result may change.
@@ -46,6 +49,7 @@ private:
   /// True where a null result drops the row as false does.
   bool null_is_false_;
   std::size_t input_count_;
+  bool reads_only_values_ = false;
   Kind kind_ = Kind::Atom;
   std::vector<Condition> parts_;
   std::optional<std::size_t> column_;

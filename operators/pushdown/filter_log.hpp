@@ -2,19 +2,15 @@
 
 #include "base/tracer.hpp"
 
+#include <tickgraph/pushdown.hpp>
+
 namespace tickgraph {
 
 /// A base of the operators that push filters down: what they can skip, and where to say what they
 /// did.
 struct FilterLog {
-  struct Plan {
-    std::string filter;
-    /// The techniques that suit it, or the reason why none may.
-    std::string uses;
-  };
-
   /// One for each filter.
-  std::vector<Plan> plans;
+  std::vector<FilterPlan> plans;
   /// Set before the first load.
   std::shared_ptr<Tracer> tracer;
   TableId table_id = 0;

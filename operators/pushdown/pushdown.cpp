@@ -32,19 +32,13 @@ RowSet undecided(const RowSet& rows, const Verdicts& verdicts) {
   return rows.minus(verdicts.no).minus(verdicts.yes);
 }
 
-/// Whether equal values in its columns give equal results.
-bool reads_only_values(const BoundFormula& filter) {
-  const FormulaUses& uses = filter.formula().uses();
-  return filter.is_pure() && !uses.positions && !uses.row_keys && !uses.other_rows;
-}
-
 } // namespace
 
 /// The techniques at work on one set of candidates.
 class Pushdown::Run {
 public:
   Run(const Pushdown& pushdown, const RowSet& candidates)
-      : pushdown_(pushdown), candidates_(candidates), known_(pushdown.filters_.size()),
+      : pushdown_(pushdown), known_(pushdown.filters_.size()), alive_(candidates),
         open_(candidates) {
     for (const Filter& filter : pushdown.filters_) {
       for (const Condition* leaf : filter.leaves) {
@@ -59,7 +53,7 @@ public:
   }
 
   void apply(const Technique& technique) {
-    const RowSet before = candidates_.minus(whole_.no);
+    const RowSet before = alive_;
     bool was_used = false;
     for (std::size_t index = 0; index < known_.size(); ++index) {
       const Filter& filter = pushdown_.filters_[index];
@@ -94,8 +88,9 @@ private:
   };
 
   bool try_index(std::size_t index) {
-    const BoundFormula& filter = pushdown_.filters_[index].formula;
-    if (!reads_only_values(filter)) {
+    const auto& [formula, condition, leaves] = pushdown_.filters_[index];
+    const BoundFormula& filter = formula;
+    if (!condition || !condition->reads_only_values()) {
       return false;
     }
     const RowSet rows = undecided(open_, known_[index]);
@@ -108,8 +103,12 @@ private:
           for_each_run(keys.rows(), [&](Keys run) { on_keys.test(run, {}, matches); });
           return matches.finish();
         });
-    if (passed) {
+    if (passed && pushdown_.one_is_enough_) {
       learn(index, {*passed, rows.minus(*passed)});
+    } else if (passed) {
+      // Listing the rows that fail would take longer than finding the few that pass.
+      alive_ = alive_.minus(rows).unite(*passed);
+      learn(index, {*passed, {}});
     }
     return passed.has_value();
   }
@@ -167,11 +166,12 @@ private:
     for (const Verdicts& other : std::span(known_).subspan(1)) {
       whole_ = connect(whole_, other, pushdown_.one_is_enough_);
     }
-    open_ = undecided(candidates_, whole_);
+    open_ = alive_ = alive_.minus(whole_.no);
+    open_.remove(whole_.yes);
   }
 
   void record(const Technique& technique, const RowSet& before) const {
-    const RowSet after = candidates_.minus(whole_.no);
+    const RowSet& after = alive_;
     const auto groups_in = [&](const RowSet& rows) {
       return static_cast<std::size_t>(std::ranges::count_if(groups_, [&](const auto& group) {
         return rows.has_any(group.first, group.second.last);
@@ -184,13 +184,14 @@ private:
   }
 
   const Pushdown& pushdown_;
-  const RowSet& candidates_;
   std::map<const Condition*, Leaf> leaves_;
   /// The row groups of the filters' columns, by their first key.
   std::map<RowKey, Zone> groups_;
   std::vector<Verdicts> known_;
   /// Of all the filters together.
   Verdicts whole_;
+  /// The candidates that are not ruled out, and those of them that are not known to pass.
+  RowSet alive_;
   RowSet open_;
 };
 
@@ -200,10 +201,12 @@ Pushdown::Pushdown(const Request& request, const FilterLog& log, bool one_is_eno
 
 std::string Pushdown::add(const BoundFormula& filter, const FormulaScope& scope) {
   Filter& added = filters_.emplace_back(Filter{filter, nullptr});
+  const std::vector<std::size_t>& columns = filter.formula().columns();
+  const auto has_zones = [&](std::size_t column) {
+    return may_have_zones(*table_->columns[column]);
+  };
   if (!filter.formula().uses().other_rows &&
-      std::ranges::any_of(filter.formula().columns(), [&](std::size_t column) {
-        return may_have_zones(*table_->columns[column]);
-      })) {
+      (std::ranges::any_of(columns, has_zones) || IndexOffer::covers(*table_, columns))) {
     added.condition =
         std::make_unique<Condition>(Condition::of_filter(filter.formula().text(), scope));
     collect_leaves(*added.condition, added.leaves);
@@ -242,7 +245,7 @@ std::string Pushdown::describe(const Filter& filter) const {
   for (std::size_t index = 0; index < suits.size(); ++index) {
     const Technique& technique = techniques()[index];
     if (suits[index] || (technique.suits == nullptr && technique.is_on(environment_->settings) &&
-                         reads_only_values(filter.formula) &&
+                         filter.condition && filter.condition->reads_only_values() &&
                          IndexOffer::covers(*table_, filter.formula.formula().columns()))) {
       names.append(names.empty() ? "" : ", ").append(techniques()[index].name);
     }

@@ -31,7 +31,7 @@ public:
 private:
   struct Filter {
     BoundFormula formula;
-    /// Null if none of its columns knows anything of its values.
+    /// Null if nothing is known of its columns.
     std::unique_ptr<const Condition> condition;
     /// Its largest parts that each read one column.
     std::vector<const Condition*> leaves{};

@@ -60,6 +60,13 @@ TEST_CASE_FIXTURE(
   CHECK(sorting < 3);
 }
 
+TEST_CASE_FIXTURE(Files, "a file larger than the memory limit is filtered and summed") {
+  const auto file = write_as(scratch / "a.parquet", rows(2'000'000, "X = ii"),
+                             {.group_rows = 2'000'000, .dictionaries = false});
+  Runtime small({.threads = 2, .memory_limit = file_size(file) / 2});
+  CHECK(text_of(read_parquet(small, file).where("X % 2 == 1").sum_by()) == "1000000000000");
+}
+
 TEST_CASE_FIXTURE(Files, "a file reads the same in any order, whatever its encodings") {
   const Batch expected =
       rows(150'000, {"Few = ii % 7 == 0 ? null : `s` + ii % 5", "Many = `m` + ii",

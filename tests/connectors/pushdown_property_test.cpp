@@ -2,6 +2,8 @@
 #include "tests/connectors/writing.hpp"
 #include "tests/harness/seeds.hpp"
 
+#include <tickgraph/data_index.hpp>
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -105,6 +107,7 @@ RuntimeOptions with_any_settings(Random& random) {
     *flag = random.one_in(4);
   }
   settings.dictionary_for_where_threshold = random.pick<double>({0, 0.25, 1, 1000});
+  settings.data_index_for_where_threshold = random.pick<double>({0, 0.0625, 1});
   settings.parallel_where_rows_per_segment = random.pick<std::int64_t>({50, 1000, 1 << 16});
   settings.parallel_where_segments = random.pick<std::int64_t>({-1, -1, 3});
   return options;
@@ -147,6 +150,12 @@ void check_filters(const std::filesystem::path& file, const Table& expected, Ran
                                random.pick<std::size_t>({0, std::size_t{1} << 20})};
   const Table lazy = reshaped(runtime.new_table(*open_parquet(file, options)), shape);
   const Table plain = reshaped(expected, shape);
+  std::vector<DataIndex> indexes;
+  for (const Field& field : lazy.schema()) {
+    if (!field.type.is_vector() && random.one_in(4)) {
+      indexes.push_back(data_index(lazy, field.name));
+    }
+  }
   Filters filters(plain, random);
   int compared = 0;
   for (int round = 0; compared < count; ++round) {

@@ -2,6 +2,8 @@
 #include "tests/connectors/writing.hpp"
 #include "tests/harness/fixtures.hpp"
 
+#include <tickgraph/data_index.hpp>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -187,6 +189,9 @@ TEST_CASE_FIXTURE(Traced, "pushdown fails on no value that a guard keeps from a 
   const Table table = file(rows.view("N = X % 3"));
   CHECK(table.where({"N != 0", "6 % N == 0"}).size() == 666);
   CHECK(table.where({"N != 0", "positive(N)"}).size() == 666);
+  const Table indexed = table.select();
+  const DataIndex index = data_index(indexed, "N");
+  CHECK(indexed.where({"ii % 3 != 0", "positive(N)"}).size() == 666);
   CHECK_THROWS_WITH((void)table.where("6 % N == 0"), doctest::Contains("at row key 0"));
 }
 

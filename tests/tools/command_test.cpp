@@ -129,6 +129,25 @@ TEST_CASE_FIXTURE(Workplace, "paths are relative to the query file") {
   CHECK(result(tables(R"("t": {"read": "a.parquet"})")) == read("trades.csv"));
 }
 
+TEST_CASE_FIXTURE(Workplace,
+                  "a directory is read on demand, and check says what its filters can use") {
+  create_directories(*this / "days/Day=1");
+  write("q.json", tables(R"("t": {"read": "trades.csv"})"));
+  REQUIRE(command("run q.json --write t=days/Day=1/a.parquet").status == 0);
+  const std::string query = tables(R"("t": {"read": {"file": "days/", "cache_bytes": 0}, "steps": [
+      {"where": ["Day == 1", "Sym != `B`", "Price > Day", {"filter": "Price > 10", "serial": true}]},
+      {"view": ["Day", "Price"]}]})");
+  CHECK(result(query) == "Day,Price\n1,30\n");
+  CHECK(command("check q.json").out == Contains("  filter \"Day == 1\": partition\n"
+                                                "  filter \"Sym != `B`\": statistics, dictionary\n"
+                                                "  filter \"Price > Day\": tests every row\n"
+                                                "  filter \"Price > 10\": serial"));
+  const std::string before = read("days/Day=1/a.parquet");
+  CHECK(command("run q.json --write t=days/Day=1/a.parquet").errors ==
+        Contains("which the query reads"));
+  CHECK(read("days/Day=1/a.parquet") == before);
+}
+
 TEST_CASE_FIXTURE(Workplace, "check and settings") {
   write("q.json", sums);
   CHECK(command("check q.json").out ==

@@ -69,6 +69,9 @@ std::string describe_tables(const Query& query) {
     for (const Field& field : schema_of(named.result)) {
       text += fmt::format("  {:<10}{}\n", field.type.name() + " ", printable(field.name));
     }
+    for (const FilterPlan& plan : named.filters) {
+      text += fmt::format("  filter \"{}\": {}\n", printable(plan.filter), plan.uses);
+    }
   }
   return text;
 }

@@ -20,9 +20,16 @@ void require_separate_files(const std::deque<StagedFile>& outputs, const Query& 
     }
   }
   for (const std::filesystem::path& input : query.files()) {
-    if (written.contains(weakly_canonical(absolute(input)))) {
-      fail(ErrorKind::InvalidArgument, "{} is an input of the query; write to another file",
-           input.string());
+    const std::filesystem::path read = weakly_canonical(absolute(input));
+    for (const std::filesystem::path& output : written) {
+      if (output == read) {
+        fail(ErrorKind::InvalidArgument, "{} is an input of the query; write to another file",
+             input.string());
+      }
+      if (is_directory(read) && *output.lexically_relative(read).begin() != "..") {
+        fail(ErrorKind::InvalidArgument, "{} is in {}, which the query reads; write somewhere else",
+             output.string(), input.string());
+      }
     }
   }
 }

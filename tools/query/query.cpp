@@ -263,6 +263,7 @@ void Query::add_table(const TablePlan& plan, NamedTable table, const Params& par
       return apply_step(table.result, *call, params, table_by_name);
     });
     table.recipe.push_back(call->key);
+    std::ranges::move(filter_plans(node_of(table.result)), std::back_inserter(table.filters));
   }
   tables_.push_back(std::move(table));
 }

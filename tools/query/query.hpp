@@ -2,6 +2,7 @@
 
 #include "tools/query/steps.hpp"
 
+#include <tickgraph/pushdown.hpp>
 #include <tickgraph/runtime.hpp>
 
 #include <filesystem>
@@ -40,6 +41,8 @@ public:
     std::string graph;
     /// Whether another table reads it.
     bool is_read = false;
+    /// Of all its steps.
+    std::vector<FilterPlan> filters{};
   };
 
   /// Opens the files and computes the static tables, but runs no cycle.

@@ -78,6 +78,12 @@ std::vector<std::unique_ptr<BatchSource>> open_sources(const Json& arguments, Ke
   }
   if (!std::ranges::all_of(files, is_csv)) {
     keys.bind("columns", parquet.columns, &Json::texts);
+    keys.bind("cache_bytes", parquet.cache_bytes, [](const Json& bytes) {
+      if (bytes.integer() < 0) {
+        bytes.refuse("cache_bytes cannot be negative");
+      }
+      return static_cast<std::size_t>(bytes.integer());
+    });
   }
   keys.read(arguments);
   std::vector<std::unique_ptr<BatchSource>> sources;
