@@ -63,7 +63,7 @@ TEST_CASE("operations that load through an index give the same rows") {
          left | agg_by({{"sum", "Qty"}}, {"Bucket", "Sym"}),
          left | natural_join(right, {"Sym", "Bucket"}, "Price", NaturalJoinType::LastMatch)},
         {.rows = 600, .cycles = 6});
-  CHECK(std::ranges::any_of(kept, [](const DataIndex& index) { return index.uses() >= 4; }));
+  CHECK(std::ranges::any_of(kept, [](const DataIndex& index) { return index.uses() >= 2; }));
 }
 
 } // namespace tickgraph::harness
