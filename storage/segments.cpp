@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <optional>
 
 namespace tickgraph {
 namespace {
@@ -49,29 +50,30 @@ std::vector<std::vector<Chunk>> read_all(std::span<const ColumnPtr> columns, con
   }
   const std::vector<std::size_t> whole =
       rows.empty() ? std::vector<std::size_t>() : file_columns(columns);
-  std::vector<std::size_t> cut;
-  std::vector<ColumnPtr> cut_columns;
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    if (std::ranges::find(whole, index) == whole.end()) {
-      cut.push_back(index);
-      cut_columns.push_back(columns[index]);
+  struct Task {
+    std::size_t column;
+    /// Nothing for all the rows.
+    std::optional<std::size_t> segment{};
+    std::vector<Chunk> values{};
+  };
+  const Segments segments(rows);
+  std::vector<Task> tasks(whole.size());
+  std::ranges::transform(whole, tasks.begin(), [](std::size_t column) { return Task{column}; });
+  for (std::size_t segment = 0; segment < segments.size(); ++segment) {
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      if (std::ranges::find(whole, column) == whole.end()) {
+        tasks.push_back({column, segment});
+      }
     }
   }
-  const Segments segments(rows);
-  std::vector<std::vector<std::vector<Chunk>>> parts(cut.empty() ? 0 : segments.size());
-  executor.run(whole.size() + parts.size(), [&](std::size_t task) {
-    if (task < whole.size()) {
-      chunks[whole[task]] =
-          std::move(read_all(columns.subspan(whole[task], 1), rows, version, executor, false)[0]);
-    } else {
-      const std::size_t index = task - whole.size();
-      parts[index] = read_all(cut_columns, segments[index], version, executor, false);
-    }
+  executor.run(tasks.size(), [&](std::size_t index) {
+    Task& task = tasks[index];
+    for_each_run(task.segment ? segments[*task.segment] : rows, [&](Keys keys) {
+      task.values.push_back(columns[task.column]->read(keys, version));
+    });
   });
-  for (auto& part : parts) {
-    for (std::size_t index = 0; index < cut.size(); ++index) {
-      std::ranges::move(part[index], std::back_inserter(chunks[cut[index]]));
-    }
+  for (Task& task : tasks) {
+    std::ranges::move(task.values, std::back_inserter(chunks[task.column]));
   }
   return chunks;
 }
