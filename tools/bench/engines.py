@@ -9,6 +9,8 @@ checksum   Of the result, if the request asked for it. See checksum.py.
 latencies  When ticking: the seconds from each cycle's write until the listener had read its rows.
 compiling  From a JVM: the seconds that its JIT compiler worked meanwhile.
 cpu        When idle: the seconds of processor time.
+one_thread_seconds
+           When comparing threads: the seconds on one, where `seconds` are those on two.
 error      Alone, if the run failed.
 
 A worker that cannot go on says why on standard error and exits.

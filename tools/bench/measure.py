@@ -56,7 +56,7 @@ def measure(
 
     def figure(name: str, unit: str, value: Callable[[Json], float]) -> Figure:
         samples = {engine: [value(run) for run in runs] for engine, runs in replies.items()}
-        higher_is_better = workload.measure == "throughput"
+        higher_is_better = workload.measure in ("throughput", "speedup")
         return Figure(name, workload.family, unit, higher_is_better, samples, forms)
 
     if workload.measure == "latency":
@@ -64,6 +64,9 @@ def measure(
             figure(f"{workload.name} median", "µs", lambda run: _latency(run, 50)),
             figure(f"{workload.name} p99", "µs", lambda run: _latency(run, 99)),
         ]
+    if workload.measure == "speedup":
+        unit = "two threads against one"
+        return [figure(workload.name, unit, lambda run: run["one_thread_seconds"] / run["seconds"])]
     if workload.measure == "cpu":
         return [figure(workload.name, "% of a core", lambda run: 100 * run["cpu"] / run["seconds"])]
     return [figure(workload.name, "M rows/s", lambda run: workload.rows / run["seconds"] / 1e6)]

@@ -93,6 +93,11 @@ public:
       run_idle(request, reply);
       return reply;
     }
+    if (request.at("mode") == "threads") {
+      reply["one_thread_seconds"] = seconds_on_threads(request, 1);
+      reply["seconds"] = seconds_on_threads(request, 2);
+      return reply;
+    }
     const bool ticking = request.contains("cycle_rows");
     const Batch result = ticking ? run_ticking(request, reply) : run_static(request, reply);
     if (request.at("checksum")) {
@@ -201,6 +206,16 @@ private:
     return plain_columns(rows);
   }
 
+  /// Times a static query in a runtime of its own.
+  double seconds_on_threads(const Message& request, std::size_t threads) {
+    Runtime runtime({.threads = threads});
+    const Table source = runtime.new_table(columns_of(request).snapshot().batch());
+    const Json steps = parsed(request.at("steps"));
+    const auto start = Timer::now();
+    const Result result = Steps().apply(source, steps);
+    return seconds(Timer::now() - start);
+  }
+
   void run_idle(const Message& request, Message& reply) {
     const std::chrono::milliseconds cycle(request.at("cycle_ms").get<int>());
     const UpdateGraph graph = new_graph({.cycle = cycle});
@@ -223,7 +238,8 @@ private:
 void serve_requests() {
   Worker worker;
   Message greeting = {{"version", TICKGRAPH_VERSION}};
-  for (const char* mode : {"static", "file", "append_only", "keyed", "blink", "merge", "idle"}) {
+  for (const char* mode :
+       {"static", "file", "append_only", "keyed", "blink", "merge", "idle", "threads"}) {
     greeting["forms"][mode] = {"default"};
   }
   // Reading from `cin` flushes `cout`.

@@ -34,11 +34,12 @@ class Workload:
     data: Data
     query: Query
     peers: tuple[str, ...]
-    # "static", "file", "merge", "idle", or a ticking source: "append_only", "keyed" or "blink".
+    # "static", "file", "merge", "threads", "idle", or a ticking source: "append_only", "keyed" or
+    # "blink".
     mode: str
     # The input rows that one run works through.
     rows: int = 0
-    # What is reported: "throughput", "latency" or "cpu".
+    # What is reported: "throughput", "latency", "speedup" or "cpu".
     measure: str = "throughput"
     file_format: str = "parquet"
     # The fields of the request that are particular to the mode.
@@ -124,6 +125,17 @@ def merges(data: Data) -> Iterator[Workload]:
         )
 
 
+def threads(data: Data) -> Iterator[Workload]:
+    heavy = "sin(Price) * cos(Size) + log(Price + 1) * exp(-Size / 100) + pow(Price, 0.3)"
+    steps: dict[str, Json] = {
+        "where": {"filters": [f"{heavy} > 10"]},
+        "update": {"formulas": [f"Value = {heavy}"]},
+    }
+    for name, arguments in steps.items():
+        query = Query(["Price", "Size"], [{name: arguments}])
+        yield Workload(f"threads/{name}", data, query, (), "threads", data.rows, "speedup")
+
+
 def workloads(data: Data) -> Iterator[Workload]:
     for name in STATIC:
         yield Workload(f"static/{name}", data, QUERIES[name], STATIC_PEERS, "static", data.rows)
@@ -136,6 +148,7 @@ def workloads(data: Data) -> Iterator[Workload]:
     yield ticking("small_cycles/ten_tables", data, QUERIES["ten_tables"], "blink", SMALL_CYCLES)
     yield from each_operation(replace(data, rows=data.rows // 10))
     yield from merges(data)
+    yield from threads(data)
 
     readers = ("polars", "duckdb")
     for extension in ("csv", "parquet"):
