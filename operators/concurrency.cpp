@@ -4,7 +4,6 @@
 #include "operators/formula/lexer.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace tickgraph {
 namespace {
@@ -73,6 +72,36 @@ bool is_stateful(const Expression& expression, const Formula& formula, bool stat
 bool waits_for(const Expression& later, const Expression& earlier) {
   const auto& respected = later.respected_barriers();
   return std::ranges::find_first_of(respected, earlier.declared_barriers()) != respected.end();
+}
+
+bool has_calls_to_interleave(const Formula& formula) {
+  if (!formula.uses().impure_function) {
+    return false;
+  }
+  const formula::Source source(formula.text());
+  const std::vector<formula::Token> tokens = formula::tokenize(source);
+  std::size_t calls = 0;
+  for (std::size_t index = 1; index < tokens.size(); ++index) {
+    calls += tokens[index - 1].kind == formula::Token::Name && tokens[index].text == "(" ? 1 : 0;
+  }
+  return calls > 1;
+}
+
+std::size_t ColumnOrder::earliest(const Expression& column, bool is_serial) const {
+  std::size_t stages = is_serial && has_implicit_barriers_ ? last_serial_ : 0;
+  for (const Barrier& barrier : column.respected_barriers()) {
+    stages = std::max(stages, barriers_.at(barrier.name()));
+  }
+  return stages;
+}
+
+void ColumnOrder::add(const Expression& column, bool is_serial, std::size_t stages) {
+  // An alias has no work of its own, but passes on what it waits for.
+  stages = std::max(stages, earliest(column, is_serial));
+  for (const Barrier& barrier : column.declared_barriers()) {
+    barriers_[barrier.name()] = stages;
+  }
+  last_serial_ = is_serial ? stages : last_serial_;
 }
 
 } // namespace tickgraph

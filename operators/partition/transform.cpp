@@ -69,7 +69,13 @@ public:
       limit_reuse(model->reuse());
       if (wholes_[step.inputs[0]] && model->reuse() == Reuse::Always && is_rowwise(step)) {
         once_[index] = make(index, inputs_of(step, wholes_), environment, 0);
-        shared.insert(once_[index]->table()->columns.begin(), once_[index]->table()->columns.end());
+        const TableData& whole = *once_[index]->table();
+        // Constituents read the whole by their own keys, which a select that flattens has lost.
+        if (whole.tracked == wholes_[step.inputs[0]]->tracked) {
+          shared.insert(whole.columns.begin(), whole.columns.end());
+        } else {
+          once_[index] = nullptr;
+        }
       }
       wholes_.push_back(once_[index] ? once_[index]->table() : nullptr);
       models.push_back(once_[index] ? part_of_whole(index, models)

@@ -1,9 +1,11 @@
 #include "operators/select/projection.hpp"
 
 #include "base/errors.hpp"
+#include "operators/concurrency.hpp"
 #include "operators/host_functions.hpp"
 #include "operators/select/cached_column.hpp"
 #include "operators/select/other_rows.hpp"
+#include "operators/select/placement.hpp"
 #include "operators/select/replaced_column.hpp"
 #include "storage/segments.hpp"
 
@@ -15,6 +17,8 @@ namespace {
 
 /// Results wait for their write in waves of this many segments, which bounds their memory.
 constexpr std::size_t segments_per_wave = 256;
+/// Forced parallel work is cut into this many segments at least, if it has the rows.
+constexpr std::size_t forced_segments = 8;
 
 /// Appends `item`, or puts it at `index` if that is one.
 template <class T> void put(std::vector<T>& items, std::size_t index, T item) {
@@ -38,6 +42,11 @@ bool can_cache(const Formula& formula) {
              formula.reaches().end();
 }
 
+bool is_stored(const ColumnSource* column) {
+  return dynamic_cast<const ArrayColumn*>(column) != nullptr ||
+         dynamic_cast<const StoredColumn*>(column) != nullptr;
+}
+
 } // namespace
 
 Projection::Projection(const Request& request)
@@ -47,18 +56,35 @@ Projection::Projection(const Request& request)
   }
 }
 
-Projection::Projection(const Request& request, const std::vector<std::string>& formulas,
-                       Options options)
+Projection::Projection(const Request& request, const Expressions& formulas, Options options)
     : Projection(request) {
   std::vector<Field> fields(parent_->schema.begin(), parent_->schema.end());
   std::vector<std::size_t> scope = first_indexes(fields.size());
   std::vector<std::size_t> shown = first_indexes(options.keeps_parent_columns ? fields.size() : 0);
-  for (const std::string& text : formulas) {
-    const Formula formula = Formula::column(
-        text, {fields, request.params, request.environment->functions->registry(), true});
+  check_barriers(formulas, options.stores ? Role::StoredColumn : Role::ViewColumn);
+  ColumnOrder order(settings());
+  for (const Expression& expression : formulas) {
+    const Formula formula =
+        Formula::column(expression.text(),
+                        {fields, request.params, request.environment->functions->registry(), true});
     const auto index = static_cast<std::size_t>(
         std::ranges::find(fields, formula.name(), &Field::name) - fields.begin());
-    put(scope, index, add_formula(formula, scope, options));
+    const bool is_serial = is_stateful(expression, formula, settings().stateless_select_by_default);
+    if (is_serial && !options.stores && settings().stateless_select_by_default) {
+      fail(ErrorKind::InvalidArgument,
+           "\"{}\" is serial, but a view is computed whenever it is read, in any order; use update "
+           "or select",
+           expression.text());
+    }
+    const std::size_t first_new = terms_.size();
+    const std::size_t term =
+        add_formula(formula, scope, options, order.earliest(expression, is_serial));
+    if (is_serial && term >= first_new) {
+      terms_[term].is_serial = true;
+      terms_[term].runs_row_by_row = has_calls_to_interleave(formula);
+    }
+    order.add(expression, is_serial, terms_[term].ready);
+    put(scope, index, term);
     put(fields, index, {formula.name(), formula.type()});
     if (std::ranges::find(shown, index) == shown.end()) {
       shown.push_back(index);
@@ -67,7 +93,7 @@ Projection::Projection(const Request& request, const std::vector<std::string>& f
   std::vector<Field> shown_fields(shown.size());
   std::ranges::transform(shown, shown_fields.begin(), [&](auto index) { return fields[index]; });
   std::ranges::transform(shown, shown.begin(), [&](auto index) { return scope[index]; });
-  define_outputs(std::move(shown_fields), std::move(shown));
+  define_outputs(std::move(shown_fields), std::move(shown), !options.keeps_parent_columns);
 }
 
 Projection::Projection(const Request& request, const std::vector<View>& views)
@@ -96,7 +122,7 @@ Projection::Projection(const Request& request, const std::vector<ColumnPair>& co
 Projection::~Projection() = default;
 
 std::size_t Projection::add_formula(const Formula& formula, std::span<const std::size_t> scope,
-                                    Options options) {
+                                    Options options, std::size_t earliest) {
   if (formula.uses().other_rows) {
     if (!other_rows_) {
       other_rows_ = std::make_unique<OtherRows>(parent_);
@@ -109,14 +135,19 @@ std::size_t Projection::add_formula(const Formula& formula, std::span<const std:
     term.inputs.push_back(add_reach(scope[formula.columns()[slot]], formula.reaches()[slot]));
     inputs.columns.push_back(terms_[term.inputs.back()].column);
   }
-  if (formula.is_alias() &&
-      (!options.stores || dynamic_cast<const ArrayColumn*>(inputs.columns[0].get()) != nullptr)) {
+  if (formula.is_alias() && (!options.stores || is_stored(inputs.columns[0].get()))) {
     return term.inputs[0];
   }
   const BoundFormula bound(formula, std::move(inputs), *parent_, mix_bits(++seed_));
   if (options.stores) {
     limit_reuse(bound.is_pure() ? Reuse::Always : Reuse::Never);
-    term.column = term.stored = add_column(formula.type(), parent_->has_dense_keys);
+    if (!placement_) {
+      placement_ = std::make_unique<Placement>(
+          environment(), parent_,
+          options.keeps_parent_columns ? settings().redirect_update : settings().redirect_select);
+    }
+    term.column = term.stored =
+        placement_->add(add_column(formula.type(), parent_->has_dense_keys));
     term.formula = bound;
   } else if (!bound.is_pure()) {
     fail(ErrorKind::InvalidArgument,
@@ -127,7 +158,7 @@ std::size_t Projection::add_formula(const Formula& formula, std::span<const std:
   } else {
     term.column = std::make_shared<ComputedColumn>(bound);
   }
-  return add(std::move(term));
+  return add(std::move(term), earliest);
 }
 
 std::size_t Projection::add_reach(std::size_t input, Reach reach) {
@@ -142,26 +173,53 @@ std::size_t Projection::add_reach(std::size_t input, Reach reach) {
   return add({other_rows_->by_position(column, reach), {input}, reach.distance});
 }
 
-std::size_t Projection::add(Term term) {
+std::size_t Projection::add(Term term, std::size_t earliest) {
+  term.ready = earliest;
+  for (const std::size_t input : term.inputs) {
+    term.ready = std::max(term.ready, terms_[input].ready);
+  }
+  if (term.stored || term.whole || term.cached) {
+    stages_.resize(std::max(stages_.size(), term.ready + 1));
+    stages_[term.ready++].push_back(terms_.size());
+  }
   terms_.push_back(std::move(term));
   return terms_.size() - 1;
 }
 
-void Projection::define_outputs(std::vector<Field> fields, std::vector<std::size_t> outputs) {
+void Projection::define_outputs(std::vector<Field> fields, std::vector<std::size_t> outputs,
+                                bool may_flatten) {
   outputs_ = std::move(outputs);
-  TableData table = *parent_;
+  // A column that is shared with the parent costs nothing, and needs the parent's keys.
+  const bool flattens =
+      may_flatten && placement_ && !parent_->is_ticking() &&
+      std::ranges::all_of(outputs_,
+                          [this](std::size_t term) { return terms_[term].stored != nullptr; }) &&
+      placement_->rank_if_sparse();
+  TableData table = flattens ? TableData() : *parent_;
+  if (flattens) {
+    table.tracked =
+        std::make_shared<TrackedRows>(TrackedRows{RowSet::range(0, parent_->rows().size()), {}});
+    table.has_dense_keys = true;
+  }
   table.schema = std::move(fields);
   table.columns.resize(outputs_.size());
-  std::ranges::transform(outputs_, table.columns.begin(),
-                         [this](std::size_t term) { return terms_[term].column; });
+  std::ranges::transform(outputs_, table.columns.begin(), [&](std::size_t term) -> ColumnPtr {
+    return flattens ? terms_[term].stored->cells() : terms_[term].column;
+  });
   table.growth = other_rows_ ? other_rows_->growth() : table.growth;
   define(std::move(table));
 }
 
-bool Projection::needs_end_cycle() const { return other_rows_ || Operator::needs_end_cycle(); }
+bool Projection::needs_end_cycle() const {
+  return other_rows_ || (placement_ && placement_->needs_end_cycle()) ||
+         Operator::needs_end_cycle();
+}
 
 void Projection::end_cycle() {
   Operator::end_cycle();
+  if (placement_) {
+    placement_->end_cycle();
+  }
   if (other_rows_) {
     other_rows_->end_cycle();
     for (const Term& term : terms_) {
@@ -180,19 +238,21 @@ Delta Projection::step(const Step& step) {
   }
   const bool may_modify = !in.modified.empty() || (other_rows_ && table()->growth == Growth::Any);
   const std::vector<RowSet> modified = may_modify ? modified_by_term(in) : std::vector<RowSet>();
-  const Cells added_cells = stored().empty() ? Cells::Unused : move_stored(in);
-  for (std::size_t index = parent_->columns.size(); index < terms_.size(); ++index) {
-    const Term& term = terms_[index];
-    if (term.stored) {
-      if (may_modify) {
-        compute(term, modified[index], Cells::MaybeUsed, moment);
-      }
-      compute(term, in.added, added_cells, moment);
-    } else if (term.whole) {
-      term.whole->replace(other_rows_->as_vector(terms_[term.inputs[0]].column, executor()));
-    } else if (term.cached) {
-      term.cached->fit_to(parent_->rows().size());
-    }
+  Cells added_cells = Cells::Unused;
+  if (placement_) {
+    const std::optional<Cells> redirected = placement_->follow(in);
+    added_cells = redirected ? *redirected : move_stored(in);
+  }
+  const RowSet none;
+  const bool side_by_side = placement_ && is_parallel(in.added.size() + in.modified.size());
+  for (const std::vector<std::size_t>& stage : stages_) {
+    executor().run_if(side_by_side, stage.size(), [&](std::size_t index) {
+      const std::size_t term = stage[index];
+      refresh(terms_[term], may_modify ? modified[term] : none, in.added, added_cells, moment);
+    });
+  }
+  if (table()->tracked != parent_->tracked) {
+    return {.added = table()->rows()};
   }
   if (!may_modify) {
     return same_as_parent();
@@ -223,13 +283,38 @@ std::vector<RowSet> Projection::modified_by_term(const Delta& in) const {
   return modified;
 }
 
+bool Projection::is_parallel(std::size_t rows) const {
+  return settings().enable_parallel_select_and_update &&
+         (settings().force_parallel_select_and_update ||
+          rows >= static_cast<std::size_t>(settings().minimum_parallel_select_rows));
+}
+
+void Projection::refresh(const Term& term, const RowSet& modified, const RowSet& added,
+                         Cells added_cells, Moment moment) {
+  if (term.whole) {
+    term.whole->replace(other_rows_->as_vector(terms_[term.inputs[0]].column, executor()));
+  } else if (term.cached) {
+    term.cached->fit_to(parent_->rows().size());
+  } else if (modified.empty()) {
+    compute(term, added, added_cells, moment);
+  } else {
+    compute(term, modified.unite(added), Cells::MaybeUsed, moment);
+  }
+}
+
 void Projection::compute(const Term& term, const RowSet& keys, Cells cells, Moment moment) {
   const auto evaluate = [&](Keys run) {
     return term.formula->evaluate(run, Version::Current, moment);
   };
-  if (!settings().enable_parallel_select_and_update ||
-      keys.size() < static_cast<std::size_t>(settings().minimum_parallel_select_rows)) {
-    for_each_run(keys, [&](Keys run) { term.stored->write(run, evaluate(run), cells); });
+  const auto store = [&](Keys run) { term.stored->write(run, evaluate(run), cells); };
+  if (term.runs_row_by_row) {
+    for (const RowKey key : keys.keys()) {
+      store(Keys::range(key, 1));
+    }
+    return;
+  }
+  if (term.is_serial || keys.empty() || !is_parallel(keys.size())) {
+    for_each_run(keys, store);
     return;
   }
   // Threads evaluate, and one writes, which for whole blocks is handing over a pointer.
@@ -237,7 +322,10 @@ void Projection::compute(const Term& term, const RowSet& keys, Cells cells, Mome
     RowSet keys;
     std::vector<Chunk> values;
   };
-  const Segments segments(keys);
+  const Segments segments(
+      keys, settings().force_parallel_select_and_update
+                ? std::min(Segments::usual_rows, divide_up(keys.size(), forced_segments))
+                : Segments::usual_rows);
   for (std::size_t first = 0; first < segments.size(); first += segments_per_wave) {
     std::vector<Part> parts(std::min(segments_per_wave, segments.size() - first));
     executor().run(parts.size(), [&](std::size_t index) {
@@ -256,9 +344,9 @@ void declare_selects(OperationKinds& kinds) {
   const auto declare = [&](const char* name, Projection::Options options) {
     const bool defaults_to_all = options.stores && !options.keeps_parent_columns;
     kinds.push_back({name,
-                     {{"formulas", Parameter::Kind::Texts, defaults_to_all}},
+                     {{"formulas", Parameter::Kind::Expressions, defaults_to_all}},
                      [options](const Request& request) {
-                       std::vector<std::string> formulas = request.arguments.texts("formulas");
+                       Expressions formulas = request.arguments.expressions("formulas");
                        if (formulas.empty() && !options.keeps_parent_columns) {
                          formulas = request.parent->schema.names();
                        }

@@ -69,6 +69,14 @@ RuntimeOptions runtime_options(std::uint64_t seed) {
   options.settings.parallel_where_rows_per_segment = 1;
   options.settings.minimum_parallel_select_rows = 1;
   options.settings.minimum_parallel_snapshot_rows = 1;
+  // Seeds go in pairs with the same kind of input, and one of each pair redirects.
+  if (seed % 4 == 1 || seed % 4 == 2) {
+    options.settings.redirect_select = options.settings.redirect_update = true;
+    options.settings.maximum_static_select_memory_overhead = 0;
+  } else if (seed % 4 == 3) {
+    options.settings.force_parallel_select_and_update = true;
+    options.settings.maximum_static_select_memory_overhead = -1;
+  }
   return options;
 }
 

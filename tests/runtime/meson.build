@@ -2,6 +2,7 @@ suites += {
   'runtime': {
     'sources': files(
       'clock_test.cpp',
+      'column_order_test.cpp',
       'filter_order_test.cpp',
       'data_index_test.cpp',
       'function_test.cpp',

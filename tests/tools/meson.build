@@ -8,6 +8,7 @@ suites += {
       'command_test.cpp',
       'join_query_test.cpp',
       'merge_query_test.cpp',
+      'order_query_test.cpp',
       'partition_query_test.cpp',
     ),
     'dependencies': [command_path],
