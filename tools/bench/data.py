@@ -44,6 +44,15 @@ class Data:
         """The rows as "parquet" or "csv"."""
         return self.stored(f"rows.{extension}", self._generate)
 
+    def slotted(self) -> Path:
+        """The rows in a hundred row groups, with a column `Slot` that rises from 0 to 9,999."""
+
+        def generate() -> pa.Table:
+            slots = pa.array(np.arange(self.rows) * 10_000 // self.rows)
+            return self._generate().append_column("Slot", slots)
+
+        return self.stored("slotted.parquet", generate)
+
     def lookup(self, name: str) -> Path:
         """A static table to join to: "orders", with each `OrderId` once, or "quotes", by time."""
         return self.stored(
@@ -109,6 +118,7 @@ def _write_parquet(table: pa.Table, path: Path) -> None:
     pyarrow.parquet.write_table(
         table,
         path,
+        row_group_size=-(-len(table) // 100) if "Slot" in table.column_names else None,
         use_dictionary=STRING_COLUMNS,
         # A dictionary that outgrew its page would leave the rest of its column as plain text.
         dictionary_pagesize_limit=1 << 26,

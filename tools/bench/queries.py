@@ -136,4 +136,11 @@ QUERIES = {
         ],
     ),
     "read": Query(SCHEMA.names, []),
+    # Most of one row group of `Data.slotted`.
+    "selective": Query(
+        ["Timestamp", "Sym", "Price", "Size", "Slot"],
+        [{"where": {"filters": ["Slot >= 4210 && Slot < 4290"]}}],
+        "FROM t WHERE Slot >= 4210 AND Slot < 4290",
+        lambda t: t.filter(pl.col("Slot") >= 4210, pl.col("Slot") < 4290),
+    ),
 }

@@ -154,6 +154,15 @@ def workloads(data: Data) -> Iterator[Workload]:
     for extension in ("csv", "parquet"):
         name, read = f"files/{extension}", QUERIES["read"]
         yield Workload(name, data, read, readers, "file", data.rows, file_format=extension)
+    yield Workload(
+        "files/selective",
+        data,
+        QUERIES["selective"],
+        readers,
+        "file",
+        data.rows,
+        inputs=lambda: {"file": str(data.slotted()), "lookups": {}},
+    )
     for name in STATIC:
         yield Workload(f"from_parquet/{name}", data, QUERIES[name], readers, "file", data.rows)
 
