@@ -52,6 +52,10 @@ void for_each_seed(std::uint64_t count, const std::function<void(std::uint64_t)>
   const std::uint64_t end =
       only ? *only + 1 : count * from_environment("TICKGRAPH_SEED_FACTOR").value_or(1);
   for (std::uint64_t seed = only.value_or(0); seed < end; ++seed) {
+    // Two seeds in a row give the same kind of input, on the two schedulers.
+    if (!only && from_environment("TICKGRAPH_SEED_HALF") && seed % 2 != seed / 2 % 2) {
+      continue;
+    }
     const std::string replay = "replay with TICKGRAPH_SEED=" + std::to_string(seed);
     const CrashNote note(replay);
     INFO(replay);
