@@ -91,21 +91,51 @@ auto& find_named(Items& items, std::string_view name, NameOf name_of, std::strin
 Query::Query(std::filesystem::path file, const QueryOptions& options) : files_{std::move(file)} {
   try {
     const Json root = Json::parse(read_text(files_[0]));
-    for (std::set<const Json*> blink_loops; !load(root, options, blink_loops);) {
-      runtime_.reset();
-      graphs_.clear();
-      tables_.clear();
-      stages_.clear();
-    }
+    root.allow_only({"settings", "graphs", "params", "tables"});
+    load_guessing(root, plan_tables(root.require("tables")), options);
   } catch (const LineError& error) {
     throw placed(error.line, error);
   }
 }
 
-bool Query::load(const Json& root, const QueryOptions& options,
-                 std::set<const Json*>& blink_loops) {
-  root.allow_only({"settings", "graphs", "params", "tables"});
-  const std::vector<TablePlan> plans = plan_tables(root.require("tables"));
+void Query::load_guessing(const Json& root, const std::vector<TablePlan>& plans,
+                          const QueryOptions& options) {
+  std::set<const Json*> unstated;
+  for (const TablePlan& plan : plans) {
+    if (plan.source->key == "feedback" && plan.source->kind == Json::Kind::Object &&
+        plan.source->find("blink") == nullptr) {
+      unstated.insert(plan.source);
+    }
+  }
+  const auto load_from = [&](Guess guess) {
+    while (!load(root, plans, options, guess)) {
+    }
+  };
+  // Blink comes first: a loop that is merged with blink rows fits either guess, but loses them by
+  // the other.
+  try {
+    load_from({true, unstated});
+  } catch (const LineError& if_blink) {
+    if (unstated.empty()) {
+      throw;
+    }
+    const std::size_t reached = stages_.size();
+    try {
+      load_from({false, {}});
+    } catch (const LineError& otherwise) {
+      // The guess that got further is the better one, so its error is the user's.
+      throw LineError(stages_.size() >= reached ? otherwise : if_blink);
+    }
+  }
+}
+
+bool Query::load(const Json& root, const std::vector<TablePlan>& plans, const QueryOptions& options,
+                 Guess& guess) {
+  runtime_.reset();
+  graphs_.clear();
+  tables_.clear();
+  stages_.clear();
+  loops_.clear();
   const Params params = params_of(root.find("params"), options.params);
   RuntimeOptions runtime_options = options.runtime;
   runtime_options.settings = settings_of(root.find("settings"), options);
@@ -113,7 +143,7 @@ bool Query::load(const Json& root, const QueryOptions& options,
   add_graphs(root.find("graphs"));
 
   SourceContext sources{*runtime_, files_[0].parent_path(), params};
-  sources.blink_loops = blink_loops;
+  sources.blink_loops = guess.blink_loops;
   // Ticking sources come first, so that `now()` in a static table knows where the clock starts.
   std::vector<std::optional<NamedTable>> ticking;
   ticking.reserve(plans.size());
@@ -125,8 +155,7 @@ bool Query::load(const Json& root, const QueryOptions& options,
     add_table(plans[index], ticking[index] ? *ticking[index] : start_table(plans[index], sources),
               params);
   }
-  if (!close_loops(sources)) {
-    blink_loops = sources.blink_loops;
+  if (!close_loops(sources, guess)) {
     return false;
   }
   files_.insert(files_.end(), sources.files_read.begin(), sources.files_read.end());
@@ -136,14 +165,16 @@ bool Query::load(const Json& root, const QueryOptions& options,
   return true;
 }
 
-bool Query::close_loops(SourceContext& sources) {
+bool Query::close_loops(const SourceContext& sources, Guess& guess) {
   const auto source_of = [&](const OpenLoop& loop) {
     const std::string& name = loop.arguments->require("table").text();
     return loop.arguments->at("feedback", [&] { return plain_table(result(name), name); });
   };
   for (const OpenLoop& loop : sources.loops) {
-    if (loop.arguments->find("blink") == nullptr && source_of(loop).is_blink() &&
-        sources.blink_loops.insert(loop.arguments).second) {
+    // Each loop changes its guess at most once, so this ends.
+    if (loop.arguments->find("blink") == nullptr && source_of(loop).is_blink() != guess.at_first &&
+        (guess.at_first ? guess.blink_loops.erase(loop.arguments) > 0
+                        : guess.blink_loops.insert(loop.arguments).second)) {
       return false;
     }
   }
@@ -284,7 +315,10 @@ void Query::run(std::optional<Instant> until) {
 }
 
 void Query::check_health() const {
-  // In this order the first that has failed is where the failure began.
+  // The first that has failed is where the failure began, unless it came round a loop: then the
+  // message is a later stage's, passed on.
+  std::optional<Error> failure;
+  std::string passed_on;
   for (const Stage& stage : stages_) {
     try {
       static_cast<void>(stage.table.size());
@@ -292,10 +326,15 @@ void Query::check_health() const {
       // The engine names the table by its label; the context says it better.
       const std::string label = fmt::format("table '{}': ", stage.table.name());
       const std::string message = error.what();
-      const Error cause(error.kind(),
-                        message.substr(message.starts_with(label) ? label.size() : 0));
-      throw placed(stage.line, with_context(stage.context, cause));
+      const bool is_own = message.starts_with(label);
+      if (!failure || (is_own && passed_on.ends_with(message))) {
+        passed_on = message.substr(is_own ? label.size() : 0);
+        failure = placed(stage.line, with_context(stage.context, {error.kind(), passed_on}));
+      }
     }
+  }
+  if (failure) {
+    throw Error(*failure);
   }
 }
 

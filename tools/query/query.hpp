@@ -74,9 +74,19 @@ private:
     std::string context;
   };
 
-  /// Returns false if it must start again, having learnt that a loop is fed by a blink table.
-  bool load(const Json& root, const QueryOptions& options, std::set<const Json*>& blink_loops);
-  bool close_loops(SourceContext& sources);
+  /// Of the feedbacks that do not say whether they blink, those that are taken to. Their tables
+  /// show it only once they have been built upon them.
+  struct Guess {
+    bool at_first;
+    std::set<const Json*> blink_loops;
+  };
+
+  void load_guessing(const Json& root, const std::vector<TablePlan>& plans,
+                     const QueryOptions& options);
+  /// Returns false if it must start again, having corrected the guess.
+  bool load(const Json& root, const std::vector<TablePlan>& plans, const QueryOptions& options,
+            Guess& guess);
+  bool close_loops(const SourceContext& sources, Guess& guess);
   NamedTable start_mirror(const TablePlan& plan);
   void add_graphs(const Json* graphs);
   [[nodiscard]] const UpdateGraph& graph_of(const Json& table) const;

@@ -27,7 +27,7 @@ struct SourceContext {
   std::vector<std::filesystem::path> files_read{};
   bool has_finite_input = false;
   std::vector<OpenLoop> loops{};
-  /// The arguments of the feedback sources that turned out to be fed by blink tables.
+  /// The arguments of the feedback sources that are taken to be fed by blink tables.
   std::set<const Json*> blink_loops{};
   bool has_timer = false;
   bool has_timer_without_start = false;
