@@ -1,6 +1,7 @@
 #include "connectors/formats.hpp"
 
 #include "base/errors.hpp"
+#include "connectors/arrow_bridge.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -13,6 +14,47 @@ std::string lower_case_extension(const std::filesystem::path& path) {
   std::ranges::transform(extension, extension.begin(),
                          [](unsigned char letter) { return std::tolower(letter); });
   return extension;
+}
+
+/// Picks the format's sink, and gives its errors the file's name.
+class FileSink final : public BatchSink {
+public:
+  FileSink(StagedFile& file, FileFormat format, const Schema& schema, const WriteOptions& options)
+      : path_(file.path()) {
+    const std::filesystem::path& temporary = file.create();
+    naming_file([&] {
+      check_writable(schema, format);
+      sink_ = format == FileFormat::Csv       ? csv_sink(temporary, path_, schema, options)
+              : format == FileFormat::Parquet ? parquet_sink(temporary, schema)
+                                              : json_sink(temporary, path_, schema);
+    });
+  }
+
+  void write(const Batch& batch) override {
+    // Whole blocks, few enough that what a format makes of them stays small.
+    constexpr std::size_t part_rows = 16 * block_rows;
+    for (std::size_t first = 0; first < batch.size(); first += part_rows) {
+      naming_file([&] { sink_->write(batch.slice(first, part_rows)); });
+    }
+  }
+
+  void close() override {
+    naming_file([&] { sink_->close(); });
+  }
+
+private:
+  template <class Action> void naming_file(Action action) const try { action(); } catch (...) {
+    throw error_in(path_, ErrorKind::Output);
+  }
+
+  std::filesystem::path path_;
+  std::unique_ptr<BatchSink> sink_;
+};
+
+void stage(const Batch& batch, StagedFile& file, FileFormat format, const WriteOptions& options) {
+  FileSink sink(file, format, batch.schema(), options);
+  sink.write(batch);
+  sink.close();
 }
 
 } // namespace
@@ -36,14 +78,21 @@ FileFormat format_of(const std::filesystem::path& path) {
   if (name.extension == ".csv" || name.extension == ".tsv" || name.extension == ".txt") {
     return FileFormat::Csv;
   }
-  fail(ErrorKind::InvalidArgument,
-       "{}: unknown format; the name must end in .parquet or .pq, or in .csv, .tsv or .txt, which "
-       ".gz, .bz2 or .zst may follow, or be that of a directory of Parquet files",
-       path.string());
+  if (name.extension == ".jsonl" || name.extension == ".ndjson") {
+    return FileFormat::JsonLines;
+  }
+  fail(
+      ErrorKind::InvalidArgument,
+      "{}: unknown format; the name must end in .parquet or .pq, or in .csv, .tsv, .txt, .jsonl or "
+      ".ndjson, which .gz, .bz2 or .zst may follow, or be that of a directory of Parquet files",
+      path.string());
 }
 
 std::unique_ptr<BatchSource> open_file(const std::filesystem::path& path) {
-  return format_of(path) == FileFormat::Csv ? open_csv(path) : open_parquet(path);
+  const FileFormat format = format_of(path);
+  return format == FileFormat::Csv       ? open_csv(path)
+         : format == FileFormat::Parquet ? open_parquet(path)
+                                         : open_json_lines(path);
 }
 
 Table read_csv(Runtime& runtime, const std::filesystem::path& path, const CsvOptions& options) {
@@ -73,13 +122,13 @@ void check_writable(const Schema& schema, FileFormat format) {
 
 void write_csv(const Batch& batch, const std::filesystem::path& path, const WriteOptions& options) {
   StagedFile file(path);
-  stage_csv(batch, file, options);
+  stage(batch, file, FileFormat::Csv, options);
   file.commit();
 }
 
 void write_parquet(const Batch& batch, const std::filesystem::path& path) {
   StagedFile file(path);
-  stage_parquet(batch, file);
+  stage(batch, file, FileFormat::Parquet, {});
   file.commit();
 }
 
@@ -91,11 +140,12 @@ void write_file(const Batch& batch, const std::filesystem::path& path,
 }
 
 void write_file(const Batch& batch, StagedFile& file, const WriteOptions& options) {
-  if (format_of(file.path()) == FileFormat::Csv) {
-    stage_csv(batch, file, options);
-  } else {
-    stage_parquet(batch, file);
-  }
+  stage(batch, file, format_of(file.path()), options);
+}
+
+std::unique_ptr<BatchSink> open_sink(StagedFile& file, const Schema& schema,
+                                     const WriteOptions& options) {
+  return std::make_unique<FileSink>(file, format_of(file.path()), schema, options);
 }
 
 } // namespace tickgraph

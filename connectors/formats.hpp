@@ -24,7 +24,12 @@ std::vector<std::string> usable_names(const std::vector<std::string>& names);
 /// The column that `name` means, as the file or as the table spells it.
 std::size_t find_column(const std::string& name, const std::vector<std::string>& in_file);
 
-void stage_csv(const Batch& batch, StagedFile& file, const WriteOptions& options);
-void stage_parquet(const Batch& batch, StagedFile& file);
+// These write to `file`, which will be called `name`. Their errors lack that name.
+std::unique_ptr<BatchSink> csv_sink(const std::filesystem::path& file,
+                                    const std::filesystem::path& name, const Schema& schema,
+                                    const WriteOptions& options);
+std::unique_ptr<BatchSink> json_sink(const std::filesystem::path& file,
+                                     const std::filesystem::path& name, const Schema& schema);
+std::unique_ptr<BatchSink> parquet_sink(const std::filesystem::path& file, const Schema& schema);
 
 } // namespace tickgraph

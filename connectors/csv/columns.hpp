@@ -2,6 +2,8 @@
 
 #include "connectors/csv/layout.hpp"
 
+#include <arrow/type_fwd.h>
+
 namespace tickgraph::csv {
 
 /// Tells the cells that are null.
@@ -29,7 +31,23 @@ struct ColumnPlan {
   bool day_first = true;
   /// Whether NA and its kin, without quotes, are null although the column is text.
   bool has_null_words = false;
+  /// Whether nothing has settled `day_first`, so that a date which depends on it is refused.
+  bool doubts_day_first = false;
+  /// The option in which the user gives a column its type.
+  std::string_view types_option = "types";
 };
+
+/// The cells, which begin on `lines`, in the plan's type. Throws for one that does not fit.
+std::shared_ptr<arrow::ArrayData> make_array(std::span<const Cell> cells,
+                                             std::span<const std::int64_t> lines,
+                                             const ColumnPlan& plan, const Nulls& nulls,
+                                             const std::optional<TimeZone>& zone,
+                                             const std::shared_ptr<arrow::DataType>& arrow_type);
+
+/// Nothing for an empty name.
+std::optional<TimeZone> zone_named(const std::string& name);
+/// Throws `ErrorKind::InvalidArgument` for options that no file could fit.
+void validate(const CsvOptions& options);
 
 /// Goes through all the rows, and throws where they allow no plan or more than one.
 std::vector<ColumnPlan> plan_columns(RowReader rows, const Layout& layout,

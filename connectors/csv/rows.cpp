@@ -142,7 +142,7 @@ bool RowReader::admit(const Cell& first, std::int64_t line) {
 }
 
 void RowReader::require_sound_end() const {
-  if (!text_.window().empty()) {
+  if (!text_.window().empty() && !text_.is_growing()) {
     fail(ErrorKind::BadInput, "line {}: a quote is opened and never closed", text_.line());
   }
   if (total_line_ > 0 && total_rows_ == 1 && !skip_totals_) {

@@ -38,6 +38,9 @@ public:
   [[nodiscard]] std::span<const Cell> column(std::size_t index) const { return columns_[index]; }
   /// The line on which a row of this block begins.
   [[nodiscard]] std::int64_t line(std::size_t row) const { return lines_[row]; }
+  [[nodiscard]] std::span<const std::int64_t> lines() const { return lines_; }
+  /// To feed it.
+  [[nodiscard]] Text& text() { return text_; }
 
 private:
   /// A row of another width.

@@ -76,9 +76,9 @@ public:
   ArrayMaker(const ColumnPlan& plan, const Nulls& nulls, const std::optional<TimeZone>& zone)
       : plan_(plan), type_(plan.field.type), nulls_(nulls), zone_(zone) {}
 
-  std::shared_ptr<arrow::ArrayData> make(const RowReader& rows,
+  std::shared_ptr<arrow::ArrayData> make(std::span<const Cell> cells,
+                                         std::span<const std::int64_t> lines,
                                          const std::shared_ptr<arrow::DataType>& arrow_type) {
-    const std::span<const Cell> cells = rows.column(plan_.index);
     const bool is_text = type_.is_coded() || type_ == Type::Char;
     check(validity_.Reserve(std::ssize(cells)));
     check(bools_.Reserve(std::ssize(cells)));
@@ -92,7 +92,7 @@ public:
         is_text ? append_text(cells[row]) : append_value(cells[row]);
       }
     } catch (const Complaint& complaint) {
-      refuse_cell(rows.line(row), plan_.field.name, cells[row].text, complaint.what());
+      refuse_cell(lines[row], plan_.field.name, cells[row].text, complaint.what());
     }
     const std::int64_t null_count = validity_.false_count();
     arrow::BufferVector buffers = {
@@ -129,8 +129,8 @@ private:
     const std::optional<std::int64_t> value = is_null ? 0 : value_of(cell.text);
     if (!value) {
       throw Complaint{fmt::format(
-          "does not fit the type {}{}; mend it, or give the column another in the option 'types'",
-          type_.name(), notation())};
+          "does not fit the type {}{}; mend it, or give the column another in the option '{}'",
+          type_.name(), notation(), plan_.types_option)};
     }
     if (type_ == Type::Bool) {
       bools_.UnsafeAppend(*value != 0);
@@ -156,10 +156,18 @@ private:
       return duration ? std::optional(duration->count()) : std::nullopt;
     }
     const auto moment = read_moment(text, plan_.day_first);
+    if (moment && plan_.doubts_day_first &&
+        read_moment(text, false).value_or(*moment).day != moment->day) {
+      throw Complaint{"may have the day or the month first; write it like 2024-01-02, or for CSV "
+                      "set the option 'day_first'"};
+    }
+    if (moment && type_ == Type::Instant && !zone_ && moment->zone.empty()) {
+      throw Complaint{"has no time zone; name one in the option 'time_zone', such as UTC"};
+    }
     if (moment && type_ == Type::Date && !moment->nanos_of_day) {
       return moment->day;
     }
-    if (moment && type_ == Type::Instant && (zone_ || !moment->zone.empty())) {
+    if (moment && type_ == Type::Instant) {
       return to_instant(*moment, moment->zone.empty() ? *zone_ : *find_zone(moment->zone));
     }
     return std::nullopt;
@@ -208,7 +216,8 @@ private:
     arrow::ArrayDataVector arrays;
     for (const ColumnPlan& plan : plans_) {
       const auto& type = arrow_schema_->fields()[arrays.size()]->type();
-      arrays.push_back(ArrayMaker(plan, nulls_, zone_).make(rows_, type));
+      arrays.push_back(
+          make_array(rows_.column(plan.index), rows_.lines(), plan, nulls_, zone_, type));
     }
     return arrow::RecordBatch::Make(arrow_schema_, static_cast<std::int64_t>(rows_.size()),
                                     std::move(arrays));
@@ -220,6 +229,20 @@ private:
   std::optional<TimeZone> zone_;
   RowReader rows_;
 };
+
+} // namespace
+
+std::shared_ptr<arrow::ArrayData> make_array(std::span<const Cell> cells,
+                                             std::span<const std::int64_t> lines,
+                                             const ColumnPlan& plan, const Nulls& nulls,
+                                             const std::optional<TimeZone>& zone,
+                                             const std::shared_ptr<arrow::DataType>& arrow_type) {
+  return ArrayMaker(plan, nulls, zone).make(cells, lines, arrow_type);
+}
+
+std::optional<TimeZone> zone_named(const std::string& name) {
+  return name.empty() ? std::nullopt : std::optional(TimeZone::parse(name));
+}
 
 void validate(const CsvOptions& options) {
   const auto require = [](bool condition, std::string_view message) {
@@ -237,14 +260,12 @@ void validate(const CsvOptions& options) {
   }
 }
 
-} // namespace
 } // namespace csv
 
 std::unique_ptr<BatchSource> open_csv(const std::filesystem::path& path,
                                       const CsvOptions& options) try {
   csv::validate(options);
-  const auto zone =
-      options.time_zone.empty() ? std::nullopt : std::optional(TimeZone::parse(options.time_zone));
+  const auto zone = csv::zone_named(options.time_zone);
   const auto layout = csv::Layout::find(path, options);
   auto plans = csv::plan_columns(layout.open(path, options), layout, options);
   return std::make_unique<csv::Source>(path, options, layout, std::move(plans), zone);

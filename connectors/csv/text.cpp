@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t block_bytes = std::size_t{1} << 18;
 constexpr std::size_t longest_row_mib = 64;
+constexpr std::string_view byte_order_mark = "\ufeff";
 
 } // namespace
 
@@ -46,8 +47,17 @@ Text::Text(const std::filesystem::path& path, const std::string& encoding)
     decoder_.reset(decoder, iconv_close);
   }
   extend();
-  if (constexpr std::string_view mark = "\ufeff"; window().starts_with(mark)) {
-    consume(mark.size());
+  if (window().starts_with(byte_order_mark)) {
+    consume(byte_order_mark.size());
+  }
+}
+
+Text::Text() : is_growing_(true) { arrow::util::InitializeUTF8(); }
+
+void Text::feed(std::string_view bytes) {
+  text_ += bytes;
+  if (line_ == 1 && end_ == 0 && text_.starts_with(byte_order_mark)) {
+    text_.erase(0, byte_order_mark.size());
   }
 }
 
@@ -84,7 +94,12 @@ bool Text::extend() {
       fail(ErrorKind::BadInput, "line {}: the row is longer than {} MiB; is a quote left open?",
            line_, longest_row_mib);
     }
-    if (read_more()) {
+    if (is_growing_) {
+      end_ = std::max(end_, text_.rfind('\n') + 1);
+      if (end_ == old_end) {
+        return false;
+      }
+    } else if (stream_ && read_more()) {
       // The last byte may be the first half of a CRLF.
       const std::string_view settled = std::string_view(text_).substr(0, text_.size() - 1);
       const std::size_t last = settled.find_last_of("\r\n");
@@ -119,6 +134,9 @@ void Text::skip_lines(std::int64_t count) {
 }
 
 void Text::refuse_encoding(std::int64_t line) const {
+  if (!stream_) {
+    fail(ErrorKind::BadInput, "line {}: the text is not UTF-8", line);
+  }
   fail(ErrorKind::BadInput,
        "line {}: the text is not {}; name its encoding in the option 'encoding', such as "
        "windows-1252 or UTF-16",

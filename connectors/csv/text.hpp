@@ -21,6 +21,13 @@ class Text {
 public:
   /// `encoding` is empty for UTF-8.
   Text(const std::filesystem::path& path, const std::string& encoding);
+  /// UTF-8 that arrives through `feed`.
+  Text();
+
+  void feed(std::string_view bytes);
+  /// No more will be fed, so the last line is whole.
+  void finish() { is_growing_ = false; }
+  [[nodiscard]] bool is_growing() const { return is_growing_; }
 
   [[nodiscard]] std::string_view window() const {
     return std::string_view(text_).substr(begin_, end_ - begin_);
@@ -28,7 +35,7 @@ public:
   /// The number of the window's first line, counted from 1.
   [[nodiscard]] std::int64_t line() const { return line_; }
 
-  /// Makes the window longer, or returns false at the end of the file.
+  /// Makes the window longer, or returns false at the end of the file or of the lines fed.
   bool extend();
   /// Drops the window's first `bytes`, which are whole lines.
   void consume(std::size_t bytes);
@@ -48,6 +55,7 @@ private:
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::int64_t line_ = 1;
+  bool is_growing_ = false;
 };
 
 } // namespace tickgraph::csv

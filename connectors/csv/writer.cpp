@@ -1,8 +1,6 @@
-#include "connectors/arrow_bridge.hpp"
 #include "connectors/csv/spellings.hpp"
 #include "connectors/formats.hpp"
-
-#include <arrow/io/interfaces.h>
+#include "connectors/line_sink.hpp"
 
 // Arrow's writer quotes all text, so that a reader could not tell the text 12 from the number.
 
@@ -42,28 +40,16 @@ void append_row(const Row& row, char delimiter, const WriteOptions& options, std
 
 } // namespace
 
-void stage_csv(const Batch& batch, StagedFile& file, const WriteOptions& options) {
-  const std::filesystem::path& temporary = file.create();
-  try {
-    check_writable(batch.schema(), FileFormat::Csv);
-    const char delimiter = FileName(file.path()).extension == ".tsv" ? '\t' : ',';
-    const auto stream = open_output(temporary, file.path());
-    const auto write = [&](const std::vector<Row>& rows) {
-      std::string text;
-      for (const Row& row : rows) {
-        append_row(row, delimiter, options, text);
-      }
-      check(stream->Write(text), ErrorKind::Output);
-    };
-    const std::vector<std::string> names = batch.schema().names();
-    write({Row(names.begin(), names.end())});
-    for (std::size_t first = 0; first < batch.size(); first += block_rows) {
-      write(batch.slice(first, block_rows).rows());
-    }
-    check(stream->Close(), ErrorKind::Output);
-  } catch (...) {
-    throw error_in(file.path(), ErrorKind::Output);
-  }
+std::unique_ptr<BatchSink> csv_sink(const std::filesystem::path& file,
+                                    const std::filesystem::path& name, const Schema& schema,
+                                    const WriteOptions& options) {
+  const char delimiter = FileName(name).extension == ".tsv" ? '\t' : ',';
+  auto sink = std::make_unique<LineSink>(file, name, [=](const Row& row, std::string& out) {
+    append_row(row, delimiter, options, out);
+  });
+  const std::vector<std::string> names = schema.names();
+  sink->write_rows({Row(names.begin(), names.end())});
+  return sink;
 }
 
 } // namespace tickgraph

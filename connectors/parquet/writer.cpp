@@ -5,27 +5,38 @@
 #include <parquet/arrow/writer.h>
 
 namespace tickgraph {
+namespace {
 
-void stage_parquet(const Batch& batch, StagedFile& file) {
-  constexpr std::size_t batch_rows = 16 * block_rows;
-  const std::filesystem::path& temporary = file.create();
-  try {
-    check_writable(batch.schema(), FileFormat::Parquet);
-    const auto stream = open_output(temporary, {});
-    const auto writer = checked(
-        parquet::arrow::FileWriter::Open(
-            *to_arrow(batch.schema()), arrow::default_memory_pool(), stream,
-            parquet::WriterProperties::Builder().compression(arrow::Compression::SNAPPY)->build(),
-            parquet::ArrowWriterProperties::Builder().store_schema()->build()),
-        ErrorKind::Output);
-    for (std::size_t first = 0; first < batch.size(); first += batch_rows) {
-      check(writer->WriteRecordBatch(*to_arrow(batch.slice(first, batch_rows))), ErrorKind::Output);
-    }
-    check(writer->Close(), ErrorKind::Output);
-    check(stream->Close(), ErrorKind::Output);
-  } catch (...) {
-    throw error_in(file.path(), ErrorKind::Output);
+class ParquetSink final : public BatchSink {
+public:
+  ParquetSink(const std::filesystem::path& file, const Schema& schema)
+      : stream_(open_output(file, {})),
+        writer_(checked(parquet::arrow::FileWriter::Open(
+                            *to_arrow(schema), arrow::default_memory_pool(), stream_,
+                            parquet::WriterProperties::Builder()
+                                .compression(arrow::Compression::SNAPPY)
+                                ->build(),
+                            parquet::ArrowWriterProperties::Builder().store_schema()->build()),
+                        ErrorKind::Output)) {}
+
+  void write(const Batch& batch) override {
+    check(writer_->WriteRecordBatch(*to_arrow(batch)), ErrorKind::Output);
   }
+
+  void close() override {
+    check(writer_->Close(), ErrorKind::Output);
+    check(stream_->Close(), ErrorKind::Output);
+  }
+
+private:
+  std::shared_ptr<arrow::io::OutputStream> stream_;
+  std::unique_ptr<parquet::arrow::FileWriter> writer_;
+};
+
+} // namespace
+
+std::unique_ptr<BatchSink> parquet_sink(const std::filesystem::path& file, const Schema& schema) {
+  return std::make_unique<ParquetSink>(file, schema);
 }
 
 } // namespace tickgraph

@@ -46,16 +46,26 @@ struct ParquetOptions {
   std::size_t cache_bytes = std::size_t{128} << 20;
 };
 
+struct JsonOptions {
+  /// The zone of times that state none.
+  std::string time_zone{};
+  /// By column name.
+  std::map<std::string, Type> types{};
+};
+
 /// Goes through the file once to settle the types, so that bad input shows at once, and then
 /// streams it. A name that ends in .gz, .bz2 or .zst is decompressed.
 [[nodiscard]] std::unique_ptr<BatchSource> open_csv(const std::filesystem::path& path,
                                                     const CsvOptions& options = {});
+/// The same for a file with one JSON object on each line.
+[[nodiscard]] std::unique_ptr<BatchSource> open_json_lines(const std::filesystem::path& path,
+                                                           const JsonOptions& options = {});
 /// `path` is a file, or a directory of them in which folders named key=value add columns. Only the
 /// footers are read now.
 [[nodiscard]] std::unique_ptr<BatchSource> open_parquet(const std::filesystem::path& path,
                                                         const ParquetOptions& options = {});
 
-enum class FileFormat : std::uint8_t { Csv, Parquet };
+enum class FileFormat : std::uint8_t { Csv, Parquet, JsonLines };
 
 /// By the extension, in any letter case; a directory is Parquet. Throws
 /// `ErrorKind::InvalidArgument` for an unknown one.
@@ -108,6 +118,22 @@ void write_file(const Batch& batch, const std::filesystem::path& path,
                 const WriteOptions& options = {});
 /// The same, but leaves the `commit` to the caller.
 void write_file(const Batch& batch, StagedFile& file, const WriteOptions& options = {});
+
+/// Takes a file's rows a batch at a time, in bounded memory. Threads: one at a time.
+class BatchSink {
+public:
+  virtual ~BatchSink() = default;
+
+  /// The batch has the columns that the sink was opened with.
+  virtual void write(const Batch& batch) = 0;
+  /// Makes the file whole.
+  virtual void close() = 0;
+};
+
+/// In the format that the extension names. The `commit` is left to the caller, and if it comes
+/// before `close`, others can watch the file grow.
+[[nodiscard]] std::unique_ptr<BatchSink> open_sink(StagedFile& file, const Schema& schema,
+                                                   const WriteOptions& options = {});
 
 /// Throws `ErrorKind::TypeMismatch` if the format cannot hold a table with these columns.
 void check_writable(const Schema& schema, FileFormat format);

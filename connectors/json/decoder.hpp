@@ -1,0 +1,38 @@
+#pragma once
+
+#include "connectors/csv/columns.hpp"
+
+#include <arrow/type.h>
+
+namespace tickgraph::json {
+
+/// The objects of some lines, in the types that JSON has.
+struct Block {
+  /// Parses the window of `text`, and leaves it there. With `fields`, only those keys are read.
+  /// Throws `ErrorKind::BadInput`, naming the line.
+  static Block parse(const csv::Text& text, const arrow::FieldVector& fields = {});
+
+  std::shared_ptr<arrow::RecordBatch> rows;
+  /// One for each row.
+  std::vector<std::int64_t> lines;
+};
+
+/// Turns JSON Lines into rows of a known schema. What JSON has no type for is a string, spelled as
+/// in a CSV cell.
+class Decoder {
+public:
+  /// `keys` has each column's name in the objects.
+  Decoder(const Schema& schema, const std::vector<std::string>& keys, const std::string& time_zone,
+          std::string_view types_option);
+
+  /// The rows of the next lines, or a null pointer if `text` has none.
+  std::shared_ptr<arrow::RecordBatch> next(csv::Text& text) const;
+
+private:
+  std::shared_ptr<arrow::Schema> schema_;
+  arrow::FieldVector in_text_;
+  std::vector<csv::ColumnPlan> plans_;
+  std::optional<TimeZone> zone_;
+};
+
+} // namespace tickgraph::json
