@@ -1,6 +1,9 @@
 #include "runtime/simulation.hpp"
 
 #include "base/errors.hpp"
+#include "runtime/engine.hpp"
+
+#include <tickgraph/outlook.hpp>
 
 #include <algorithm>
 
@@ -8,6 +11,29 @@ namespace tickgraph {
 namespace {
 
 constexpr int most_rounds = 10'000;
+
+bool has_input(const std::shared_ptr<Graph>& graph) {
+  return !graph->input.empty() || graph->status().wake.has_finite_input;
+}
+
+/// The earliest time at which it has work.
+Instant wake_of(const Graph& graph, bool timers_run) {
+  const Graph::Status status = graph.status();
+  Instant wake = !graph.input.empty() ? Wake::next_cycle
+                 : timers_run         ? status.wake.time
+                                      : status.wake_without_timers;
+  for (const Graph::Expected& expected : graph.expected()) {
+    wake = std::min(wake, expected.due.first);
+  }
+  return wake;
+}
+
+Instant first_cycle_from(const Graph& graph, Instant earliest) {
+  const Graph::Status status = graph.status();
+  const Instant after_last =
+      status.step > 0 ? add_capped(status.time, Duration(1)) : Instant::min();
+  return round_up(std::max(earliest, after_last), graph.options.cycle);
+}
 
 } // namespace
 
@@ -38,23 +64,14 @@ template <class Run> void Simulation::with_clock(std::string_view what, Run run)
 }
 
 Instant Simulation::next_cycle(const Graph& graph, Instant wanted) const {
-  const Graph::Status status = graph.status();
-  const Instant after_last =
-      status.step > 0 ? add_capped(status.time, Duration(1)) : Instant::min();
-  return round_up(std::max({wanted, floor_.load(), after_last}), graph.options.cycle);
+  return first_cycle_from(graph, std::max(wanted, floor_.load()));
 }
 
 bool Simulation::run_next(const Graphs& graphs, Instant limit) {
   Graph* first = nullptr;
   Instant first_time = Wake::never;
   for (const auto& graph : graphs) {
-    const Graph::Status status = graph->status();
-    Instant wake = !graph->input.empty()   ? Wake::next_cycle
-                   : halt_->load() != Wake::never ? status.wake_without_timers
-                                           : status.wake.time;
-    for (const Graph::Expected& expected : graph->expected()) {
-      wake = std::min(wake, expected.due.first);
-    }
+    const Instant wake = wake_of(*graph, halt_->load() == Wake::never);
     if (const Instant time = next_cycle(*graph, wake); time < first_time && !graph->is_stopped()) {
       first = graph.get();
       first_time = time;
@@ -80,9 +97,6 @@ void Simulation::run_until(Instant time) {
 
 void Simulation::run() {
   with_clock("run", [&](const Graphs& graphs) {
-    const auto has_input = [](const auto& graph) {
-      return !graph->input.empty() || graph->status().wake.has_finite_input;
-    };
     bool ran = false;
     while (std::ranges::any_of(graphs, has_input) && run_next(graphs, Wake::never)) {
       ran = true;
@@ -149,6 +163,19 @@ void Simulation::step(Graph& graph) {
 Instant Simulation::time_for_static_tables() {
   const Graphs graphs = simulated_graphs();
   return start_ || !graphs.empty() ? now(graphs) : Instant(std::chrono::system_clock::now());
+}
+
+Outlook outlook(const Table& table) {
+  Engine& engine = *table.handle()->engine;
+  Outlook ahead{engine.simulation().time_for_static_tables(), Wake::never, false};
+  for (const auto& graph : engine.system().graphs()) {
+    if (graph->options.clock == Clock::Simulated && !graph->is_stopped()) {
+      const Instant earliest = std::max(wake_of(*graph, true), ahead.now);
+      ahead.next_cycle = std::min(ahead.next_cycle, first_cycle_from(*graph, earliest));
+      ahead.has_input = ahead.has_input || has_input(graph);
+    }
+  }
+  return ahead;
 }
 
 } // namespace tickgraph
