@@ -20,20 +20,24 @@ namespace {
 /// Bytes that are read without waiting.
 class Tap {
 public:
-  Tap(const std::filesystem::path& path, bool follow)
-      : descriptor_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)),
-        follows_(follow) {
-    if (descriptor_ < 0) {
+  Tap(std::filesystem::path path, bool follow) : path_(std::move(path)), follows_(follow) {
+    if (path_ != "-" && ::access(path_.c_str(), R_OK) != 0) {
       refuse();
     }
   }
   Tap(const Tap&) = delete;
   Tap& operator=(const Tap&) = delete;
-  ~Tap() { ::close(descriptor_); }
+  ~Tap() {
+    if (descriptor_ >= 0) {
+      ::close(descriptor_);
+    }
+  }
 
   /// Empty at the end, and nothing if more may come. Valid until the next call.
   std::optional<std::string_view> read() {
+    if (descriptor_ < 0) {
+      open();
+    }
     pollfd wanted{descriptor_, POLLIN, 0};
     if (::poll(&wanted, 1, 0) <= 0) {
       return std::nullopt;
@@ -53,6 +57,15 @@ private:
     fail(ErrorKind::BadInput, "{}", std::generic_category().message(errno));
   }
 
+  /// Not before the first read, since opening a named pipe sets its writer going.
+  void open() {
+    descriptor_ = path_ == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                               : ::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor_ < 0) {
+      refuse();
+    }
+  }
+
   [[nodiscard]] bool may_grow() const {
     struct stat file = {};
     if (!follows_ || ::fstat(descriptor_, &file) != 0 || !S_ISREG(file.st_mode)) {
@@ -64,7 +77,8 @@ private:
     return true;
   }
 
-  int descriptor_;
+  std::filesystem::path path_;
+  int descriptor_ = -1;
   bool follows_;
   std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 17);
 };

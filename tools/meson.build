@@ -23,9 +23,13 @@ subdir('trace')
 command = executable(
   'tickgraph',
   files(
+    'command/change_log.cpp',
+    'command/driver.cpp',
+    'command/interrupt.cpp',
     'command/main.cpp',
     'command/reports.cpp',
     'command/run.cpp',
+    'command/screen.cpp',
   ),
   cpp_args: '-DTICKGRAPH_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [query, trace_report, dependency('CLI11', include_type: 'system')],

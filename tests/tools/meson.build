@@ -17,3 +17,4 @@ suites += {
 suites += {
   'report': {'sources': files('trace_report_test.cpp'), 'dependencies': [harness, trace_report]},
 }
+suites += {'live': {'sources': files('live_test.cpp'), 'dependencies': [command_path]}}

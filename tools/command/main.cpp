@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 
 #include <charconv>
+#include <cmath>
 #include <cstdio>
 
 namespace tickgraph {
@@ -72,8 +73,10 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   })->take_all();
   add_count(run, "--rows", "Print at most this many rows of a table (20; 0 for all)",
             options.printed_rows);
-  add_pairs(run, "--write", "TABLE=FILE", "Store a table's final rows as CSV or Parquet",
-            options.writes);
+  add_pairs(run, "--write", "TABLE=FILE",
+            "Store a table's final rows as CSV, JSON Lines or Parquet", options.writes);
+  add_pairs(run, "--log", "TABLE=FILE", "Stream a table's changes, in the same formats",
+            options.logs);
   run.add_flag("--bare-text", options.writing.bare_text,
                "In CSV, put no apostrophe before text like a formula");
   add_option(run, "--trace", "FILE", "Record every cycle as JSON Lines",
@@ -92,7 +95,16 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   add_count(run, "--seed", "Decides the random functions (0)", options.query.runtime.seed);
   add_time(run, "--from", "Start the clock here (the earliest replayed time)",
            options.query.runtime.simulation_start);
-  add_time(run, "--until", "Stop the clock here (when the replays end)", options.until);
+  add_time(run, "--until", "Stop the clock here (when the inputs end)", options.until);
+  run.add_flag("--realtime", options.realtime, "Keep pace with the wall clock");
+  add_option(run, "--speed", "X", "Go this many times as fast (1)", [&](const std::string& text) {
+    const auto [end, problem] =
+        std::from_chars(text.data(), text.data() + text.size(), options.speed);
+    if (problem != std::errc{} || end != text.data() + text.size() ||
+        !std::isnormal(options.speed) || options.speed < 0) {
+      fail(ErrorKind::InvalidArgument, "'{}' is not a positive number", text);
+    }
+  })->needs("--realtime");
 }
 
 void add_trace_options(CLI::App& command, trace::ReportOptions& options) {
@@ -115,13 +127,12 @@ void add_trace_options(CLI::App& command, trace::ReportOptions& options) {
   command.add_flag("--json", options.json, "Print the summary as JSON");
 }
 
-/// Returns what to print.
-std::string execute(int argc, char** argv) {
+Ending execute(int argc, char** argv) {
   CLI::App app("Keeps tables up to date as their inputs change.", "tickgraph");
   app.set_version_flag("--version", "tickgraph " TICKGRAPH_VERSION);
   app.require_subcommand(0, 1);
   RunOptions options;
-  CLI::App& run = *app.add_subcommand("run", "Run a query file on simulated time");
+  CLI::App& run = *app.add_subcommand("run", "Run a query file, on simulated time or live");
   CLI::App& check = *app.add_subcommand("check", "List a query's tables without running a cycle");
   const CLI::App& settings = *app.add_subcommand("settings", "List the settings and defaults");
   CLI::App& trace =
@@ -134,9 +145,9 @@ std::string execute(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    return app.help();
+    return {app.help()};
   } catch (const CLI::CallForVersion&) {
-    return app.version() + "\n";
+    return {app.version() + "\n"};
   } catch (const CLI::ParseError& error) {
     fail(ErrorKind::InvalidArgument, "{}; see --help", error.what());
   }
@@ -148,15 +159,15 @@ std::string execute(int argc, char** argv) {
     return run_query(std::move(options));
   }
   if (check.parsed()) {
-    return describe_tables(Query(options.query_file, options.query));
+    return {describe_tables(Query(options.query_file, options.query))};
   }
   if (trace.parsed()) {
-    return trace::report(report_options);
+    return {trace::report(report_options)};
   }
   if (!settings.parsed()) {
     fail(ErrorKind::InvalidArgument, "name a command: run, check, trace or settings; see --help");
   }
-  return describe_settings({});
+  return {describe_settings({})};
 }
 
 /// Keeps the line breaks with which a message points into a formula.
@@ -176,11 +187,14 @@ void report(std::string_view message) {
 int main(int argc, char** argv) {
   using namespace tickgraph;
   try {
-    const std::string text = execute(argc, argv);
-    if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+    const Ending ending = execute(argc, argv);
+    if (std::fputs(ending.text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
       throw RunFailure({ErrorKind::Output, "cannot write to standard output"});
     }
-    return 0;
+    if (!ending.note.empty()) {
+      report(ending.note);
+    }
+    return ending.status;
   } catch (const RunFailure& failure) {
     report(failure.what());
     return failed;

@@ -1,10 +1,16 @@
 #include "tools/command/run.hpp"
 
 #include "base/errors.hpp"
+#include "tools/command/change_log.hpp"
+#include "tools/command/driver.hpp"
+#include "tools/command/interrupt.hpp"
 #include "tools/command/reports.hpp"
+#include "tools/command/screen.hpp"
+#include "tools/readable.hpp"
 
 #include <tickgraph/print.hpp>
 
+#include <algorithm>
 #include <deque>
 #include <limits>
 #include <set>
@@ -12,13 +18,18 @@
 namespace tickgraph {
 namespace {
 
-void require_separate_files(const std::deque<StagedFile>& outputs, const Query& query) {
+using NamedResults = std::vector<std::pair<std::string, Result>>;
+
+void require_separate_files(const std::deque<StagedFile>& outputs,
+                            const std::deque<ChangeLog>& logs, const Query& query) {
   std::set<std::filesystem::path> written;
-  for (const StagedFile& output : outputs) {
+  const auto note = [&](const auto& output) {
     if (!written.insert(weakly_canonical(absolute(output.path()))).second) {
       fail(ErrorKind::InvalidArgument, "{} would be written twice", output.path().string());
     }
-  }
+  };
+  std::ranges::for_each(outputs, note);
+  std::ranges::for_each(logs, note);
   for (const std::filesystem::path& input : query.files()) {
     const std::filesystem::path read = weakly_canonical(absolute(input));
     for (const std::filesystem::path& output : written) {
@@ -35,15 +46,15 @@ void require_separate_files(const std::deque<StagedFile>& outputs, const Query& 
 }
 
 /// Those asked for, or with no output asked for, those that no other table reads.
-std::vector<std::pair<std::string, Result>> tables_to_print(const RunOptions& options,
-                                                            const Query& query) {
-  std::vector<std::pair<std::string, Result>> tables;
+NamedResults tables_to_print(const RunOptions& options, const Query& query) {
+  NamedResults tables;
   tables.reserve(options.prints.size());
   for (const std::string& name : options.prints) {
     tables.emplace_back(name, query.result(name));
   }
   for (const Query::NamedTable& named : query.tables()) {
-    if (options.prints.empty() && options.writes.empty() && !named.is_read) {
+    if (options.prints.empty() && options.writes.empty() && options.logs.empty() &&
+        !named.is_read) {
       tables.emplace_back(named.name, named.result);
     }
   }
@@ -59,57 +70,168 @@ template <class Read> auto reading(const std::string& name, const RunOptions& op
   }
 }
 
-} // namespace
+std::string describe_results(const NamedResults& tables, const RunOptions& options,
+                             std::size_t rows) {
+  std::string text;
+  const PrintOptions layout{.max_rows = rows > 0 ? rows : std::numeric_limits<std::size_t>::max()};
+  for (const auto& table : tables) {
+    text += (text.empty() ? "" : "\n") + printable(table.first) + "\n" +
+            reading(table.first, options, [&] { return to_string(table.second, layout); });
+  }
+  return text;
+}
 
-std::string run_query(RunOptions options) {
-  std::deque<StagedFile> outputs;
-  for (const auto& [name, path] : options.writes) {
-    static_cast<void>(format_of(path));
-    outputs.emplace_back(path);
+std::string describe_progress(const Progress& progress, const Query& query) {
+  std::string text =
+      fmt::format("{}, after {}", to_string(progress.time), readable(progress.elapsed));
+  if (progress.late >= std::chrono::milliseconds(10)) {
+    text += fmt::format(", {} behind", readable(progress.late));
   }
-  if (TraceOptions& trace = options.query.runtime.trace;
-      !trace.file.empty() && trace.rotate_bytes == 0) {
-    trace.file = outputs.emplace_back(trace.file).create();
+  text += "\n";
+  for (const UpdateGraph& graph : query.graphs()) {
+    const GraphStats stats = graph.stats();
+    text += fmt::format("Graph {}: {} cycles, median {}, 99th percentile {}, longest {}\n",
+                        printable(graph.name()), stats.cycles, readable(stats.median),
+                        readable(stats.p99), readable(stats.longest));
   }
-  auto query = std::make_unique<Query>(options.query_file, options.query);
-  require_separate_files(outputs, *query);
-  for (const auto& write : options.writes) {
-    const Schema schema = schema_of(query->result(write.first));
-    reading(write.first, options, [&] { check_writable(schema, format_of(write.second)); });
-  }
-  const auto printed = tables_to_print(options, *query);
+  return text;
+}
 
-  query->run(options.until);
-  try {
-    query->check_health();
-    std::string text;
-    const PrintOptions layout{.max_rows = options.printed_rows > 0
-                                              ? options.printed_rows
-                                              : std::numeric_limits<std::size_t>::max()};
-    for (const auto& table : printed) {
-      text += (text.empty() ? "" : "\n") + printable(table.first) + "\n" +
-              reading(table.first, options, [&] { return to_string(table.second, layout); });
+/// One run of a query, from checking its outputs to putting them in place.
+class Run {
+public:
+  explicit Run(RunOptions options) : options_(std::move(options)) {
+    for (const auto& [name, path] : options_.writes) {
+      static_cast<void>(format_of(path));
+      outputs_.emplace_back(path);
     }
-    if (options.timing) {
-      text += (text.empty() ? "" : "\n") + describe_timing(*query);
+    for (const auto& [name, path] : options_.logs) {
+      logs_.emplace_back(path);
     }
-    for (std::size_t index = 0; index < options.writes.size(); ++index) {
-      const std::string& name = options.writes[index].first;
-      const Batch rows = reading(name, options, [&] { return rows_of(query->result(name)); });
-      write_file(rows, outputs[index], options.writing);
+    if (TraceOptions& trace = options_.query.runtime.trace;
+        !trace.file.empty() && trace.rotate_bytes == 0) {
+      trace.file = remove_if_killed(outputs_.emplace_back(trace.file).create());
     }
-    query->runtime().flush_trace();
-    query.reset(); // Closes the trace.
-    for (StagedFile& output : outputs) {
-      output.commit();
+    // An `--until` in the past is meant for a clock that starts where a simulated one does.
+    options_.query.starts_now = options_.realtime && options_.until.value_or(Instant::max()) >
+                                                         std::chrono::system_clock::now();
+    query_ = std::make_unique<Query>(options_.query_file, options_.query);
+    is_live_ = options_.realtime || !query_->feeds().empty();
+    require_separate_files(outputs_, logs_, *query_);
+    for (const auto& write : options_.writes) {
+      const Schema schema = schema_of(query_->result(write.first));
+      reading(write.first, options_, [&] { check_writable(schema, format_of(write.second)); });
     }
-    return text;
+    printed_ = tables_to_print(options_, *query_);
+    if (!is_live_ || options_.until) {
+      query_->require_end(options_.until);
+    }
+    for (std::size_t index = 0; index < logs_.size(); ++index) {
+      const std::string& name = options_.logs[index].first;
+      const Table& table = query_->table(name);
+      reading(name, options_, [&] { logs_[index].follow(table, options_.writing); });
+    }
+  }
+
+  Ending complete() try {
+    const std::optional<Instant> stop = run_cycles();
+    Ending ending{store()};
+    if (stop && !is_live_) {
+      // A live run ends this way as a rule, but these results are only part of what was asked for.
+      ending.note = fmt::format("interrupted; the results are as of {}", to_string(*stop));
+      ending.status = 128 + interruption();
+    }
+    return ending;
   } catch (const Error& error) {
+    if (is_live_) {
+      rescue_logs();
+    }
     if (error.kind() == ErrorKind::BadInput) {
       throw;
     }
     throw RunFailure(error);
   }
+
+private:
+  std::optional<Instant> run_cycles() {
+    if (is_live_) {
+      std::ranges::for_each(logs_, &ChangeLog::publish);
+    }
+    const bool shows_tables = is_live_ && Screen::suits(stdout);
+    std::FILE* const stream = shows_tables ? stdout : stderr;
+    Screen screen(stream);
+    const auto on_progress = [&](const Progress& progress) {
+      if (is_live_ || std::ranges::any_of(logs_, &ChangeLog::has_failed)) {
+        check_and_flush();
+      }
+      if (shows_tables && Screen::suits(stream)) {
+        constexpr std::size_t most_rows = 200;
+        const std::size_t rows = options_.printed_rows > 0 ? options_.printed_rows : most_rows;
+        screen.show(describe_progress(progress, *query_) + "\n" +
+                    describe_results(printed_, options_, rows));
+      } else if (progress.elapsed >= std::chrono::seconds(1) && Screen::suits(stream)) {
+        screen.show(describe_progress(progress, *query_));
+      }
+    };
+    return drive(*query_, {options_.until, is_live_ ? std::optional(options_.speed) : std::nullopt,
+                           options_.query.runtime.simulation_start || !query_->feeds().empty(),
+                           on_progress});
+  }
+
+  void check_and_flush() {
+    query_->check_health();
+    for (std::size_t index = 0; index < logs_.size(); ++index) {
+      reading(options_.logs[index].first, options_, [&] { logs_[index].flush(); });
+    }
+  }
+
+  /// Returns what to print.
+  std::string store() {
+    check_and_flush();
+    std::string text = describe_results(printed_, options_, options_.printed_rows);
+    if (options_.timing) {
+      text += (text.empty() ? "" : "\n") + describe_timing(*query_);
+    }
+    for (std::size_t index = 0; index < options_.writes.size(); ++index) {
+      const std::string& name = options_.writes[index].first;
+      const Batch rows = reading(name, options_, [&] { return rows_of(query_->result(name)); });
+      remove_if_killed(outputs_[index].create());
+      write_file(rows, outputs_[index], options_.writing);
+    }
+    std::ranges::for_each(logs_, &ChangeLog::close);
+    query_->runtime().flush_trace();
+    query_.reset(); // Closes the trace.
+    std::ranges::for_each(outputs_, &StagedFile::commit);
+    std::ranges::for_each(logs_, &ChangeLog::commit);
+    return text;
+  }
+
+  /// A live run cannot be repeated, so what it logged is kept although it failed.
+  void rescue_logs() {
+    for (ChangeLog& log : logs_) {
+      try {
+        log.close();
+        log.commit();
+      } catch (const Error&) { // NOLINT(bugprone-empty-catch): the first error is the one to tell
+      }
+    }
+  }
+
+  RunOptions options_;
+  bool is_live_ = false;
+  /// Those of `--write`, in order, and then the trace.
+  std::deque<StagedFile> outputs_;
+  std::deque<ChangeLog> logs_;
+  NamedResults printed_;
+  /// Last, so that it stops before what listens to it.
+  std::unique_ptr<Query> query_;
+};
+
+} // namespace
+
+Ending run_query(RunOptions options) {
+  catch_interrupts();
+  return Run(std::move(options)).complete();
 }
 
 } // namespace tickgraph

@@ -19,13 +19,25 @@ struct RunOptions {
   std::vector<std::string> prints;
   /// Tables with their files.
   QueryOptions::Overrides writes;
+  QueryOptions::Overrides logs;
   WriteOptions writing;
   /// 0 for all.
   std::size_t printed_rows = 20;
   bool timing = false;
+  bool realtime = false;
+  double speed = 1;
 };
 
-/// Runs the query, writes its files, and returns what to print. If it throws, no file has changed.
-std::string run_query(RunOptions options);
+/// How a command ended.
+struct Ending {
+  /// For standard output.
+  std::string text;
+  /// For standard error.
+  std::string note{};
+  int status = 0;
+};
+
+/// Runs the query and writes its files. If it throws, no file has changed but a live run's logs.
+Ending run_query(RunOptions options);
 
 } // namespace tickgraph

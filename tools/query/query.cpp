@@ -99,7 +99,7 @@ Query::Query(std::filesystem::path file, const QueryOptions& options) : files_{s
 }
 
 void Query::load_guessing(const Json& root, const std::vector<TablePlan>& plans,
-                          const QueryOptions& options) {
+                          QueryOptions options) {
   std::set<const Json*> unstated;
   for (const TablePlan& plan : plans) {
     if (plan.source->key == "feedback" && plan.source->kind == Json::Kind::Object &&
@@ -129,7 +129,7 @@ void Query::load_guessing(const Json& root, const std::vector<TablePlan>& plans,
   }
 }
 
-bool Query::load(const Json& root, const std::vector<TablePlan>& plans, const QueryOptions& options,
+bool Query::load(const Json& root, const std::vector<TablePlan>& plans, QueryOptions& options,
                  Guess& guess) {
   runtime_.reset();
   graphs_.clear();
@@ -151,6 +151,14 @@ bool Query::load(const Json& root, const std::vector<TablePlan>& plans, const Qu
     const bool ticks = plan.kind != nullptr && plan.kind->is_ticking;
     ticking.push_back(ticks ? std::optional(start_table(plan, sources)) : std::nullopt);
   }
+  is_endless_ = sources.has_timer && !sources.has_finite_input;
+  std::optional<Instant>& start = options.runtime.simulation_start;
+  counts_from_epoch_ = is_endless_ && sources.has_timer_without_start && !start;
+  if ((counts_from_epoch_ && options.starts_now) ||
+      (!sources.feeds.empty() && !sources.has_replay && !start)) {
+    start = std::chrono::system_clock::now();
+    return false;
+  }
   for (std::size_t index = 0; index < plans.size(); ++index) {
     add_table(plans[index], ticking[index] ? *ticking[index] : start_table(plans[index], sources),
               params);
@@ -159,9 +167,7 @@ bool Query::load(const Json& root, const std::vector<TablePlan>& plans, const Qu
     return false;
   }
   files_.insert(files_.end(), sources.files_read.begin(), sources.files_read.end());
-  is_endless_ = sources.has_timer && !sources.has_finite_input;
-  counts_from_epoch_ =
-      is_endless_ && sources.has_timer_without_start && !options.runtime.simulation_start;
+  feeds_ = std::move(sources.feeds);
   return true;
 }
 
@@ -299,7 +305,7 @@ void Query::add_table(const TablePlan& plan, NamedTable table, const Params& par
   tables_.push_back(std::move(table));
 }
 
-void Query::run(std::optional<Instant> until) {
+void Query::require_end(std::optional<Instant> until) const {
   if (is_endless_ && !until) {
     fail(ErrorKind::InvalidArgument,
          "{}: a time_table or generator never ends; say when to stop with --until",
@@ -311,6 +317,10 @@ void Query::run(std::optional<Instant> until) {
          "--from",
          files_[0].string());
   }
+}
+
+void Query::run(std::optional<Instant> until) {
+  require_end(until);
   until ? runtime_->run_until(*until) : runtime_->run();
 }
 

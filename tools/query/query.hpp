@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/query/sources.hpp"
 #include "tools/query/steps.hpp"
 
 #include <tickgraph/pushdown.hpp>
@@ -23,9 +24,10 @@ struct QueryOptions {
   RuntimeOptions runtime{};
   Overrides settings{};
   Overrides params{};
+  /// Whether endless timers with no other time to go by start at the present, and not the epoch.
+  bool starts_now = false;
 };
 
-struct SourceContext;
 struct TablePlan;
 
 /// The tables of a query file, on simulated graphs in a runtime of their own. Errors begin with the
@@ -50,6 +52,12 @@ public:
 
   /// Runs until `until`, or else until the replays have ended.
   void run(std::optional<Instant> until = {});
+  /// Throws if a run until then would not end, or not soon.
+  void require_end(std::optional<Instant> until) const;
+  /// Whether it has timers, and no input that ends.
+  [[nodiscard]] bool is_endless() const { return is_endless_; }
+  /// `run` does not read these.
+  [[nodiscard]] std::vector<Feed>& feeds() { return feeds_; }
   /// Throws the cause if any table has failed.
   void check_health() const;
 
@@ -81,10 +89,9 @@ private:
     std::set<const Json*> blink_loops;
   };
 
-  void load_guessing(const Json& root, const std::vector<TablePlan>& plans,
-                     const QueryOptions& options);
-  /// Returns false if it must start again, having corrected the guess.
-  bool load(const Json& root, const std::vector<TablePlan>& plans, const QueryOptions& options,
+  void load_guessing(const Json& root, const std::vector<TablePlan>& plans, QueryOptions options);
+  /// Returns false if it must start again, having corrected the guess or the clock's start.
+  bool load(const Json& root, const std::vector<TablePlan>& plans, QueryOptions& options,
             Guess& guess);
   bool close_loops(const SourceContext& sources, Guess& guess);
   NamedTable start_mirror(const TablePlan& plan);
@@ -104,6 +111,7 @@ private:
   std::vector<NamedTable> tables_;
   std::vector<Stage> stages_;
   std::vector<Feedback> loops_;
+  std::vector<Feed> feeds_;
   bool is_endless_ = false;
   /// Whether a timer starts at the epoch for want of any other time.
   bool counts_from_epoch_ = false;

@@ -5,12 +5,22 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <utility>
 
 namespace tickgraph {
 namespace {
 
 Type type_named(const Json& name) {
   return name.at("", [&] { return Type::parse(name.text()); });
+}
+
+Schema schema_named(const Json& columns) {
+  std::vector<Field> fields;
+  fields.reserve(columns.members().size());
+  for (const Json& column : columns.members()) {
+    fields.push_back({column.key, type_named(column)});
+  }
+  return fields;
 }
 
 /// The keys that an object may have, and what to do with each.
@@ -36,6 +46,17 @@ private:
   std::vector<std::function<void(const Json&)>> readers_;
 };
 
+void bind_type_options(Keys& keys, CsvOptions& options) {
+  keys.bind("time_zone", options.time_zone, &Json::text);
+  keys.bind("types", options.types, [](const Json& object) {
+    std::map<std::string, Type> types;
+    for (const Field& field : schema_named(object)) {
+      types[field.name] = field.type;
+    }
+    return types;
+  });
+}
+
 void bind_csv_options(Keys& keys, CsvOptions& options) {
   keys.bind("delimiter", options.delimiter, &Json::character);
   keys.bind("skip_rows", options.skip_rows, &Json::integer);
@@ -43,16 +64,9 @@ void bind_csv_options(Keys& keys, CsvOptions& options) {
   keys.bind("skip_totals", options.skip_totals, &Json::boolean);
   keys.bind("decimal", options.decimal, &Json::character);
   keys.bind("day_first", options.day_first, &Json::boolean);
-  keys.bind("time_zone", options.time_zone, &Json::text);
   keys.bind("encoding", options.encoding, &Json::text);
   keys.bind("null_values", options.null_values, &Json::texts);
-  keys.bind("types", options.types, [](const Json& object) {
-    std::map<std::string, Type> types;
-    for (const Json& column : object.members()) {
-      types[column.key] = type_named(column);
-    }
-    return types;
-  });
+  bind_type_options(keys, options);
 }
 
 /// Opens each "file" of `arguments`, which it reads by `keys` and by those of the files' formats.
@@ -70,13 +84,16 @@ std::vector<std::unique_ptr<BatchSource>> open_sources(const Json& arguments, Ke
   if (files.empty()) {
     arguments.require("file").refuse("\"file\" lists no file");
   }
-  const auto is_csv = [&](const std::string& file) {
-    return format_of(context.folder / file) == FileFormat::Csv;
+  const auto has = [&](FileFormat format) {
+    return std::ranges::any_of(
+        files, [&](const std::string& file) { return format_of(context.folder / file) == format; });
   };
-  if (std::ranges::any_of(files, is_csv)) {
+  if (has(FileFormat::Csv)) {
     bind_csv_options(keys, csv);
+  } else if (has(FileFormat::JsonLines)) {
+    bind_type_options(keys, csv);
   }
-  if (!std::ranges::all_of(files, is_csv)) {
+  if (has(FileFormat::Parquet)) {
     keys.bind("columns", parquet.columns, &Json::texts);
     keys.bind("cache_bytes", parquet.cache_bytes, [](const Json& bytes) {
       if (bytes.integer() < 0) {
@@ -90,7 +107,11 @@ std::vector<std::unique_ptr<BatchSource>> open_sources(const Json& arguments, Ke
   sources.reserve(files.size());
   for (const std::string& file : files) {
     const std::filesystem::path& path = context.files_read.emplace_back(context.folder / file);
-    sources.push_back(is_csv(file) ? open_csv(path, csv) : open_parquet(path, parquet));
+    const FileFormat format = format_of(path);
+    sources.push_back(format == FileFormat::Csv ? open_csv(path, csv)
+                      : format == FileFormat::Parquet
+                          ? open_parquet(path, parquet)
+                          : open_json_lines(path, {csv.time_zone, csv.types}));
   }
   return sources;
 }
@@ -115,7 +136,54 @@ Table replay(const Json& arguments, SourceContext& context) {
   auto sources = open_sources(object, keys, context);
   options.time = object.require("time").text();
   context.has_finite_input = true;
+  context.has_replay = true;
   return context.graph.value().replay(std::move(sources), options);
+}
+
+FileFormat stream_format(const Json& arguments, const std::string& file) {
+  const Json* format = arguments.find("format");
+  if (format == nullptr) {
+    return file == "-" ? FileFormat::Csv : format_of(file);
+  }
+  if (format->text() != "csv" && format->text() != "jsonl") {
+    format->refuse(R"(the format is '{}' but must be "csv" or "jsonl")", format->text());
+  }
+  return format->text() == "csv" ? FileFormat::Csv : FileFormat::JsonLines;
+}
+
+Table stream(const Json& arguments, SourceContext& context) {
+  const Json* named = arguments.find("file");
+  const std::string file = named != nullptr ? named->text() : "-";
+  StreamOptions options{.format = stream_format(arguments, file),
+                        .delimiter = file.ends_with(".tsv") ? '\t' : ','};
+  Schema schema;
+  bool blink = false;
+  std::string read_above;
+  Keys keys;
+  keys.bind("file", read_above, &Json::text);
+  keys.bind("format", read_above, &Json::text);
+  keys.bind("columns", schema, schema_named);
+  keys.bind("follow", options.follow, &Json::boolean);
+  keys.bind("blink", blink, &Json::boolean);
+  keys.bind("time_zone", options.time_zone, &Json::text);
+  if (options.format == FileFormat::Csv) {
+    keys.bind("delimiter", options.delimiter, &Json::character);
+    keys.bind("header", options.header, &Json::boolean);
+    keys.bind("day_first", options.day_first, &Json::boolean);
+  }
+  keys.read(arguments);
+  static_cast<void>(arguments.require("columns"));
+  if (file == "-" && std::exchange(context.reads_standard_input, true)) {
+    arguments.refuse("only one table can read standard input; build the others on that one");
+  }
+  const std::filesystem::path path = file == "-"
+                                         ? std::filesystem::path(file)
+                                         : context.files_read.emplace_back(context.folder / file);
+  const UpdateGraph& graph = context.graph.value();
+  const Writer writer = blink ? Writer(graph.publisher(schema)) : Writer(graph.input_table(schema));
+  context.feeds.push_back({TextStream(path, schema, options), writer, graph});
+  context.has_finite_input = true;
+  return writer.table();
 }
 
 Column column_of(const Json& column) {
@@ -187,10 +255,7 @@ Table generator(const Json& arguments, SourceContext& context) {
 
 Table feedback(const Json& arguments, SourceContext& context) {
   arguments.allow_only({"table", "columns", "blink", "delay", "max_backlog"});
-  std::vector<Field> fields;
-  for (const Json& column : arguments.require("columns").members()) {
-    fields.push_back({column.key, type_named(column)});
-  }
+  const Schema fields = schema_named(arguments.require("columns"));
   MirrorOptions options;
   read_mirror_options(arguments, options);
   const Json* blink = arguments.find("blink");
@@ -234,8 +299,9 @@ void read_mirror_options(const Json& object, MirrorOptions& options) {
 }
 
 std::span<const SourceKind> source_kinds() {
-  static constexpr std::array<SourceKind, 7> kinds = {{{"read", false, read},
+  static constexpr std::array<SourceKind, 8> kinds = {{{"read", false, read},
                                                        {"replay", true, replay},
+                                                       {"stream", true, stream},
                                                        {"new_table", false, new_table},
                                                        {"empty_table", false, empty_table},
                                                        {"time_table", true, time_table},

@@ -3,6 +3,7 @@
 #include "tools/query/json.hpp"
 
 #include <tickgraph/runtime.hpp>
+#include <tickgraph/stream.hpp>
 
 #include <filesystem>
 #include <set>
@@ -13,6 +14,13 @@ namespace tickgraph {
 struct OpenLoop {
   Feedback feedback;
   const Json* arguments;
+};
+
+/// A stream source, which whoever runs the query must feed.
+struct Feed {
+  TextStream stream;
+  Writer writer;
+  UpdateGraph graph;
 };
 
 /// What sources need from their query, and what they tell it.
@@ -26,6 +34,9 @@ struct SourceContext {
 
   std::vector<std::filesystem::path> files_read{};
   bool has_finite_input = false;
+  bool has_replay = false;
+  std::vector<Feed> feeds{};
+  bool reads_standard_input = false;
   std::vector<OpenLoop> loops{};
   /// The arguments of the feedback sources that are taken to be fed by blink tables.
   std::set<const Json*> blink_loops{};

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+namespace tickgraph {
+
+/// From now on the first SIGINT or SIGTERM is only noted, and a second one kills.
+void catch_interrupts();
+/// The signal that was noted, or 0.
+[[nodiscard]] int interruption();
+/// Has the second signal remove this file first. Returns `path`.
+const std::filesystem::path& remove_if_killed(const std::filesystem::path& path);
+
+} // namespace tickgraph
