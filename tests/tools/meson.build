@@ -18,3 +18,6 @@ suites += {
   'report': {'sources': files('trace_report_test.cpp'), 'dependencies': [harness, trace_report]},
 }
 suites += {'live': {'sources': files('live_test.cpp'), 'dependencies': [command_path]}}
+suites += {
+  'simulation': {'sources': files('simulation_test.cpp'), 'dependencies': [query, command_path]},
+}
