@@ -15,7 +15,7 @@ ChangeLog::ChangeLog(const std::filesystem::path& path) : file_(path) {
 
 void ChangeLog::follow(const Table& table, const WriteOptions& options) {
   std::vector<Field> fields = {{"CycleTime", Type::Instant}, {"ChangeKind", Type::String}};
-  const Schema own = table.schema();
+  const Schema& own = table.schema();
   for (const Field& field : fields) {
     if (own.find(field.name)) {
       fail(ErrorKind::InvalidArgument, "a log adds the column '{}', so rename the table's",

@@ -48,9 +48,8 @@ void catch_interrupts() {
 
 int interruption() { return noted; }
 
-const std::filesystem::path& remove_if_killed(const std::filesystem::path& path) {
+void remove_if_killed(const std::filesystem::path& path) {
   leftovers = new Leftover{path.string(), leftovers};
-  return path;
 }
 
 } // namespace tickgraph

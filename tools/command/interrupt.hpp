@@ -8,7 +8,7 @@ namespace tickgraph {
 void catch_interrupts();
 /// The signal that was noted, or 0.
 [[nodiscard]] int interruption();
-/// Has the second signal remove this file first. Returns `path`.
-const std::filesystem::path& remove_if_killed(const std::filesystem::path& path);
+/// Has the second signal remove this file first.
+void remove_if_killed(const std::filesystem::path& path);
 
 } // namespace tickgraph

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace tickgraph {
 namespace {
@@ -15,7 +16,9 @@ double to_tenths(double value) { return std::round(value * 10) / 10; }
 std::string describe_graph(const UpdateGraph& graph) {
   const GraphStats stats = graph.stats();
   std::vector<TableStats> tables = graph.table_stats();
-  std::ranges::stable_sort(tables, std::greater(), &TableStats::run_time);
+  std::ranges::sort(tables, [](const TableStats& first, const TableStats& second) {
+    return std::tie(second.run_time, first.name) < std::tie(first.run_time, second.name);
+  });
   std::vector<Row> rows;
   Duration in_tables{};
   for (const TableStats& table : tables) {

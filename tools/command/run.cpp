@@ -87,7 +87,7 @@ std::string describe_progress(const Progress& progress, const Query& query) {
   if (progress.late >= std::chrono::milliseconds(10)) {
     text += fmt::format(", {} behind", readable(progress.late));
   }
-  text += "\n";
+  text += '\n';
   for (const UpdateGraph& graph : query.graphs()) {
     const GraphStats stats = graph.stats();
     text += fmt::format("Graph {}: {} cycles, median {}, 99th percentile {}, longest {}\n",
@@ -110,7 +110,8 @@ public:
     }
     if (TraceOptions& trace = options_.query.runtime.trace;
         !trace.file.empty() && trace.rotate_bytes == 0) {
-      trace.file = remove_if_killed(outputs_.emplace_back(trace.file).create());
+      trace.file = outputs_.emplace_back(trace.file).create();
+      remove_if_killed(trace.file);
     }
     // An `--until` in the past is meant for a clock that starts where a simulated one does.
     options_.query.starts_now = options_.realtime && options_.until.value_or(Instant::max()) >

@@ -180,10 +180,12 @@ Table stream(const Json& arguments, SourceContext& context) {
                                          ? std::filesystem::path(file)
                                          : context.files_read.emplace_back(context.folder / file);
   const UpdateGraph& graph = context.graph.value();
-  const Writer writer = blink ? Writer(graph.publisher(schema)) : Writer(graph.input_table(schema));
-  context.feeds.push_back({TextStream(path, schema, options), writer, graph});
+  const auto fed_by = [&](const Writer& writer) {
+    context.feeds.push_back({TextStream(path, schema, options), writer, graph});
+    return writer.table();
+  };
   context.has_finite_input = true;
-  return writer.table();
+  return blink ? fed_by(graph.publisher(schema)) : fed_by(graph.input_table(schema));
 }
 
 Column column_of(const Json& column) {
