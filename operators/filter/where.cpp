@@ -97,8 +97,14 @@ private:
           known.empty() ? RowSet()
                         : open.intersect(one_is_enough_ ? known[index].no : known[index].yes);
       RowSetBuilder passed;
+      const BoundFormula& filter = stage.filters[index];
+      const std::size_t rows_at_once =
+          !stage.pushdown && has_calls_to_interleave(filter.formula()) ? 1 : block_rows;
       for_each_run(open.minus(decided), [&](Keys keys) {
-        stage.filters[index].test(keys, {step.time, step.number}, passed);
+        for (std::size_t first = 0; first < keys.size(); first += rows_at_once) {
+          filter.test(keys.slice(first, std::min(rows_at_once, keys.size() - first)),
+                      {step.time, step.number}, passed);
+        }
       });
       open = one_is_enough_ ? open.minus(passed.finish()) : passed.finish().unite(decided);
     }

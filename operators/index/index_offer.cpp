@@ -18,7 +18,8 @@ constexpr std::size_t tests_per_sorted_row = 16;
 /// Those of `candidates` whose key has one of these rows of the index.
 RowSet rows_with(const KeyIndex& index, const RowSet& matches, const RowSet& candidates) {
   if (matches.size() == 1) {
-    return candidates.intersect(index.row_set(matches.first(), Version::Current));
+    const RowSet& rows = index.row_set(matches.first(), Version::Current);
+    return candidates.size() == index.source().rows().size() ? rows : candidates.intersect(rows);
   }
   const Array<RowKey> index_rows = matches.keys();
   std::size_t count = 0;

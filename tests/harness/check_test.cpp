@@ -67,7 +67,7 @@ TEST_CASE("the oracle's sums lose nothing") {
   for (const Value& value : values) {
     terms.push_back({&value, &one});
   }
-  CHECK(fold("sum", terms).value.as_double() == 3);
+  CHECK(fold("sum", Type::Double, terms).value.as_double() == 3);
 }
 
 TEST_CASE("an operation that differs from its twin is caught") {

@@ -153,4 +153,11 @@ TEST_CASE_FIXTURE(Filtering, "a misused barrier is refused when the filter is ma
 }
 
 } // namespace
+TEST_CASE_FIXTURE(Filtering,
+                  "a serial filter makes all the calls of a row before those of the next") {
+  const Table rows = runtime.empty_table(50).update("X = ii");
+  CHECK(rows.where(Filter("note(2 * X) && note(2 * X + 1)").with_serial()).size() == 50);
+  CHECK(noted == up_to(100));
+}
+
 } // namespace tickgraph::harness

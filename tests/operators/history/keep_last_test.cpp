@@ -83,11 +83,11 @@ TEST_CASE("a window under an aggregation and a rolling average holds flat memory
   const Table averages = window.update_by({updateby::rolling_avg_time("T", "A = Id", 1min)}, "Sym");
   check_flat_memory(runtime, 2 * 3600, [&](int second) {
     const Instant time(second * 1s);
-    trades.add(std::vector(30, Row{time, second / 10}));
+    trades.add(std::vector(30, Row{time, second}));
     runtime.run_until(time);
   });
   CHECK(averages.size() == 301 * 30);
-  CHECK(counts.size() == 31);
+  CHECK(counts.size() == 301);
   runtime.run_until(Instant(3h));
   CHECK(averages.size() + counts.size() == 0);
 }
