@@ -50,14 +50,14 @@ HandlePtr send(const Table& table, const std::shared_ptr<Graph>& receiver,
                                            "the feedback that fed it was released");
                       },
                       starts_receiver};
-  return engine.create(engine.new_node("outbox"), nullptr, {&table.handle(), 1},
-                       [&](std::span<const TablePtr> parents) {
-                         if (look) {
-                           look(*parents[0]);
-                         }
-                         return make_outbox(engine.environment(), parents[0], channel,
-                                            std::move(timing));
-                       });
+  const NodePtr node = engine.new_node("outbox");
+  node->set_name(fmt::format("{} to {}", table.name(), receiver->name));
+  return engine.create(node, nullptr, {&table.handle(), 1}, [&](std::span<const TablePtr> parents) {
+    if (look) {
+      look(*parents[0]);
+    }
+    return make_outbox(engine.environment(), parents[0], channel, std::move(timing));
+  });
 }
 
 } // namespace
@@ -76,7 +76,6 @@ Table UpdateGraph::mirror(const Table& table, const MirrorOptions& options) cons
     outbox = send(table, graph_, channel, true,
                   [&](const TableData& sent) { has_dense_keys = sent.has_dense_keys; });
   }
-  outbox->node->set_name("to " + graph_->name);
   node->also_holds = outbox->node;
   return Table(engine_->create(node, graph_, {}, [&](auto) {
     return make_inbox(engine_->environment(), table.schema(), table.handle()->node->growth,

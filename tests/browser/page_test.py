@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-NAME = "</script><img src=x onerror=alert(1)><!--"
+NAME = "</script><script>alert(1)</script><img><!--"
 FORMULA = "X = `<b>bold</b>`"
 QUERY = {
     "graphs": {"<i>fast</i>": {"cycle": "10ms"}, "slow": {"cycle": "1s"}},

@@ -19,7 +19,7 @@ const duration = (nanos) => scaled(nanos, ["ns", "µs", "ms", "s"], 1000);
 const size = (bytes) => scaled(bytes, ["B", "kB", "MB", "GB"], 1000);
 const count = (number) => number.toLocaleString("en");
 const elapsed = (cycle) => cycle.late_ns + cycle.duration_ns;
-const heat = (share) => `hsl(${45 - 40 * share}, 95%, ${96 - 38 * Math.sqrt(share)}%)`;
+const heat = (share) => `hsl(${45 - 40 * share}, 95%, ${96 - 30 * Math.sqrt(share)}%)`;
 
 function add(parent, tag, attributes = {}, text = "") {
   const element = document.createElementNS(
@@ -160,7 +160,7 @@ function showCycles(graph) {
   };
   fillTable(
     "episodes",
-    graph.episodes.slice(0, 12),
+    graph.episodes.slice(0, 5),
     {
       "Episode of overruns": (episode) => episode.from,
       Length: (episode) => duration(1e6 * (Date.parse(episode.to) - Date.parse(episode.from))),
