@@ -218,7 +218,8 @@ private:
     if (needed + taken > pair_key_bits) {
       fail(ErrorKind::OutOfMemory,
            "the result does not fit in {}-bit row keys: the left table's keys take {} bits, and "
-           "a key with {} right rows takes {} more; flatten the left table first",
+           "a key with {} right rows takes {} more; flatten the left table first, or give "
+           "the joins that made it a smaller reserve_bits",
            pair_key_bits, taken, longest_list_, needed);
     }
     bits_->current = std::clamp(bits_->current, needed, pair_key_bits - taken);

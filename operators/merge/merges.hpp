@@ -19,6 +19,10 @@ struct MergeInput {
 OperatorPtr make_merge(const EnvironmentPtr& environment, std::vector<MergeInput> inputs,
                        const std::vector<SortColumn>& sorted_by = {});
 
+/// Stacks each input just above the keys of the one before, which leaves the most bits for later
+/// operations. The later inputs shift whenever those keys double.
+OperatorPtr make_tight_merge(const EnvironmentPtr& environment, std::vector<MergeInput> inputs);
+
 OperatorPtr make_static_sorted_merge(const EnvironmentPtr& environment,
                                      std::vector<MergeInput> inputs,
                                      std::vector<SortColumn> columns);

@@ -25,7 +25,7 @@ RowSet moved_by(const RowSet& rows, RowKey distance) {
   return moved.finish();
 }
 
-Growth growth_of(std::span<const MergeInput> inputs) {
+Growth growth_of(std::span<const MergeInput> inputs, std::uint64_t first_room) {
   const auto all = [](std::span<const MergeInput> some, auto holds) {
     return std::ranges::all_of(some, [&](const MergeInput& input) { return holds(*input.table); });
   };
@@ -39,8 +39,9 @@ Growth growth_of(std::span<const MergeInput> inputs) {
   if (all(leading, [](const TableData& table) { return !table.is_ticking(); })) {
     return inputs.back().table->growth;
   }
-  const bool never_shifts = all(
-      leading, [](const TableData& table) { return !table.is_ticking() || table.has_dense_keys; });
+  const bool never_shifts = first_room == ticking_room && all(leading, [](const TableData& table) {
+                              return !table.is_ticking() || table.has_dense_keys;
+                            });
   return never_shifts ? Growth::AddOnly : Growth::Any;
 }
 
@@ -82,15 +83,14 @@ RowSet with_neighbours(const RowSet& changed, const RowSet& rows) {
 class StackingMerge final : public Operator {
 public:
   StackingMerge(const EnvironmentPtr& environment, std::vector<MergeInput> inputs,
-                const std::vector<SortColumn>& sorted_by)
+                const std::vector<SortColumn>& sorted_by, std::uint64_t first_room)
       : Operator(environment), inputs_(std::move(inputs)) {
     bool dense = true;
     for (const auto& [table, own_columns, label] : inputs_) {
       dense = dense && table->has_dense_keys;
       // Whole blocks keep an input's blocks aligned, so that reading them copies nothing.
-      rooms_.push_back(table->is_ticking()
-                           ? std::max(ticking_room, std::bit_ceil(keys_used(*table)))
-                           : divide_up(keys_used(*table), block_rows) * block_rows);
+      rooms_.push_back(table->is_ticking() ? std::max(first_room, std::bit_ceil(keys_used(*table)))
+                                           : divide_up(keys_used(*table), block_rows) * block_rows);
       if (!sorted_by.empty()) {
         orders_.emplace_back(table, sorted_by);
       }
@@ -98,7 +98,8 @@ public:
     stack_ = std::make_shared<Stack>(arranged());
     dense = dense && static_cast<std::uint64_t>(stack_->parts().back().first) < most_dense_keys;
     const Schema& schema = inputs_[0].table->schema;
-    define({schema, stacked_columns(schema, stack_), nullptr, growth_of(inputs_), dense});
+    define(
+        {schema, stacked_columns(schema, stack_), nullptr, growth_of(inputs_, first_room), dense});
     if (table()->growth == Growth::Blink) {
       // Its row keys, which formulas can read, depend on how far the inputs' have ever reached.
       limit_reuse(Reuse::WhileUnchanged);
@@ -232,7 +233,12 @@ private:
 
 OperatorPtr make_merge(const EnvironmentPtr& environment, std::vector<MergeInput> inputs,
                        const std::vector<SortColumn>& sorted_by) {
-  return std::make_unique<StackingMerge>(environment, std::move(inputs), sorted_by);
+  return std::make_unique<StackingMerge>(environment, std::move(inputs), sorted_by, ticking_room);
+}
+
+OperatorPtr make_tight_merge(const EnvironmentPtr& environment, std::vector<MergeInput> inputs) {
+  return std::make_unique<StackingMerge>(environment, std::move(inputs), std::vector<SortColumn>(),
+                                         block_rows);
 }
 
 } // namespace tickgraph

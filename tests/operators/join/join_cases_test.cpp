@@ -176,6 +176,24 @@ TEST_CASE_FIXTURE(Desks, "pairs give up reserved bits to wide left keys, and fai
   assign({"a", 3});
   check_error(ErrorKind::OutOfMemory, "keys take 61 bits, and a key with 3 right rows takes 2 more",
               [&] { text_of(joined); });
+  check_error(ErrorKind::OutOfMemory, "a smaller reserve_bits", [&] { text_of(joined); });
+}
+
+TEST_CASE_FIXTURE(Desks, "a full outer join leaves key bits for later operations") {
+  const Table still =
+      fixed(trade_schema, {{"a", 1}}).full_outer_join(fixed(desk_schema, {{"z", 7}}), "Sym");
+  CHECK(text_of(merge({still, still})) == "a 1 null, z null 7, a 1 null, z null 7");
+  CHECK(text_of(still.view({"Sym", "V = vec(1, 2)"}).ungroup()) == "a 1, a 2, z 1, z 2");
+
+  const Table joined = trades.full_outer_join(desks, "Sym").join(desks, "Sym", "Again = Desk");
+  assign({"z", 7});
+  // The left rows outgrow their keys several times, and push the unmatched row up.
+  for (int size = 0; size < 40; ++size) {
+    tick({"a", size});
+    CHECK(text_of(joined) == "z null 7 7");
+  }
+  tick({"z", 1});
+  CHECK(text_of(joined) == "z 1 7 7");
 }
 
 TEST_CASE_FIXTURE(Desks, "large static joins give the right rows on several threads") {

@@ -19,7 +19,7 @@ void check_pairs(const std::vector<Query>& queries, const Effort& effort) {
       run(queries, effort, seed);
       ++finished;
     } catch (const Fault& fault) {
-      if (std::string_view(fault.what()).find("table first") == std::string_view::npos) {
+      if (std::string_view(fault.what()).find("; flatten the ") == std::string_view::npos) {
         throw;
       }
       ++refused;
