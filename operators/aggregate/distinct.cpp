@@ -2,6 +2,7 @@
 #include "operators/aggregate/aggregator.hpp"
 #include "operators/aggregate/best_of.hpp"
 #include "operators/aggregate/ordered_values.hpp"
+#include "operators/formula/literals.hpp"
 #include "operators/keys/keyed_rows.hpp"
 #include "operators/keys/sort_keys.hpp"
 #include "storage/packed_vector.hpp"
@@ -270,7 +271,7 @@ AggregatorPtr make_unique_value(const TableData& parent, std::size_t column, boo
   require_order(field);
   Value converted;
   try {
-    converted = sentinel.to(field.type);
+    converted = formula::adapt_to(field.type, sentinel).to(field.type);
   } catch (const Error& error) {
     throw with_context(fmt::format("non_unique_sentinel for column '{}'", field.name), error);
   }

@@ -1,5 +1,7 @@
 #include "operators/aggregate/totals.hpp"
 
+#include <boost/multiprecision/cpp_int.hpp>
+
 #include <limits>
 
 namespace tickgraph {
@@ -54,11 +56,10 @@ void ExactTotal::add_elsewhere(int exponent, Int128 digits) {
   }
 }
 
-template <class Number> Number ExactTotal::sum() const {
-  Number total = 0;
+template <class Visit> void ExactTotal::for_each_bin(Visit visit) const {
   const auto add_bin = [&](int bin, Int128 digits) {
     if (digits != 0) {
-      total += scaled(static_cast<Number>(digits), 32 * bin);
+      visit(bin, digits);
     }
   };
   // The carry lets the two bins cancel as integers, before anything is rounded.
@@ -69,6 +70,12 @@ template <class Number> Number ExactTotal::sum() const {
       add_bin(bin, digits);
     }
   }
+}
+
+template <class Number> Number ExactTotal::sum() const {
+  Number total = 0;
+  for_each_bin(
+      [&](int bin, Int128 digits) { total += scaled(static_cast<Number>(digits), 32 * bin); });
   return total;
 }
 
@@ -99,8 +106,35 @@ long double Moments::variance() const {
   const Quad sum = sum_.precise_value();
   const Quad squares = n * (low_squares_.precise_value() + high_squares_.precise_value());
   const Quad spread = squares - sum * sum;
-  // Anything smaller is the rounding of these few steps, and constants must give exactly 0.
-  return spread <= squares * 0x1p-109 ? 0 : static_cast<long double>(spread / (n * (n - 1)));
+  // Of a smaller difference, the rounding of these few steps leaves too few digits for a double.
+  if (spread > squares * 0x1p-54) [[likely]] {
+    return static_cast<long double>(spread / (n * (n - 1)));
+  }
+  return exact_spread() / count / (count - 1);
+}
+
+long double Moments::exact_spread() const {
+  using boost::multiprecision::cpp_int;
+  int unit = 0;
+  sum_.for_each_bin([&](int bin, Int128 /*digits*/) { unit = std::min(unit, bin); });
+  for (const ExactTotal* squares : {&low_squares_, &high_squares_}) {
+    squares->for_each_bin([&](int bin, Int128 /*digits*/) { unit = std::min(unit, bin >> 1); });
+  }
+  const auto in_units = [](const ExactTotal& total, int lowest_bin) {
+    cpp_int whole;
+    total.for_each_bin([&](int bin, Int128 digits) {
+      cpp_int part = digits;
+      part <<= 32 * (bin - lowest_bin);
+      whole += part;
+    });
+    return whole;
+  };
+  const cpp_int sum = in_units(sum_, unit);
+  cpp_int spread = in_units(low_squares_, 2 * unit);
+  spread += in_units(high_squares_, 2 * unit);
+  spread *= count;
+  spread -= sum * sum;
+  return std::ldexp(spread.convert_to<long double>(), 64 * unit);
 }
 
 } // namespace tickgraph

@@ -127,6 +127,8 @@ public:
 
   [[nodiscard]] double divided_by(double divisor) const;
   [[nodiscard]] Quad precise_value() const;
+  /// Calls `visit(bin, digits)` for the parts of the finite total, each `digits * 2^(32 * bin)`.
+  template <class Visit> void for_each_bin(Visit visit) const;
 
   std::int64_t count = 0;
 
@@ -171,6 +173,9 @@ public:
   std::int64_t count = 0;
 
 private:
+  /// The count times the sum of squares, less the square of the sum, rounded only at the end.
+  [[nodiscard]] long double exact_spread() const;
+
   std::int64_t nonfinite_ = 0;
   ExactTotal sum_;
   ExactTotal low_squares_;

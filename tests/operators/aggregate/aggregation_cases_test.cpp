@@ -78,6 +78,25 @@ TEST_CASE_FIXTURE(Doubles, "the deviation of constants is zero, and of tiny valu
   CHECK(only_value(deviation) * 1e20 == doctest::Approx(std::sqrt(2.0)).epsilon(1e-12));
 }
 
+TEST_CASE_FIXTURE(Longs, "large longs that lie close together have their exact variance") {
+  const Table result = column.agg_by({agg::var("V = X"), agg::std("S = X")});
+  for (const std::int64_t middle :
+       {std::int64_t{1'704'153'600'000'000'002}, most - 1000, 1000 - most}) {
+    set({middle - 1, middle, middle + 1});
+    CHECK(text_of(result) == "1.0 1.0");
+    set({middle - 1000, middle, middle + 1000});
+    CHECK(text_of(result) == "1000000.0 1000.0");
+  }
+}
+
+TEST_CASE_FIXTURE(Doubles, "neighbouring doubles have their exact deviation") {
+  for (const double middle : {0.1, -1e300, 1e-300}) {
+    const double gap = std::nextafter(middle, infinity) - middle;
+    set({middle - gap, middle, middle + gap});
+    CHECK(only_value(column.std_by()) == gap);
+  }
+}
+
 TEST_CASE_FIXTURE(Longs, "equal extremes may leave in one cycle") {
   const Table least = column.min_by();
   const Table median = column.median_by();
@@ -104,6 +123,13 @@ TEST_CASE_FIXTURE(Longs, "unique gives its sentinel for several values") {
   CHECK(text_of(result) == "-1 -1");
   set({nullptr, nullptr});
   CHECK(text_of(result) == "null null");
+}
+
+TEST_CASE_FIXTURE(Longs, "a sentinel may be a date or a duration written as text") {
+  set({1, 2});
+  CHECK(text_of(column.view({"D = epochDaysToLocalDate(X)", "P = X == 1 ? 'PT1S' : 'PT2S'"})
+                    .agg_by({agg::unique("D", false, "1999-01-01"),
+                             agg::unique("P", false, "PT5S")})) == "1999-01-01 PT5S");
 }
 
 TEST_CASE_FIXTURE(Longs, "a filtered count holds under upserts, and a filter guards the next") {
