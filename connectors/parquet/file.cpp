@@ -4,6 +4,7 @@
 #include "connectors/arrow_bridge.hpp"
 
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <sys/stat.h>
@@ -26,6 +27,8 @@ FileColumn describe(const std::shared_ptr<arrow::Field>& field) {
   FileColumn column{field->name(), field, Type::Bytes, {}, {}};
   try {
     column.type = field->type()->id() == arrow::Type::NA ? Type::Null : reader_for(*field).type;
+    column.has_untyped_elements = column.type.is_vector() && field->type()->num_fields() == 1 &&
+                                  field->type()->field(0)->type()->id() == arrow::Type::NA;
   } catch (const Error& error) {
     column.refusal = error.what();
   }

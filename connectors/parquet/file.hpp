@@ -29,6 +29,8 @@ struct FileColumn {
   std::vector<int> leaves;
   /// Whether it is a single leaf, with one value for each row.
   bool is_flat = false;
+  /// Whether it is a list whose elements, the file says, are all null, and so suit any type.
+  bool has_untyped_elements = false;
 };
 
 /// A Parquet file's footer. The file is open only while it is read. Threads: any.

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
+#include <map>
 
 namespace tickgraph {
 namespace {
@@ -19,22 +21,57 @@ bool is_hidden(const std::string& name) {
   return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos);
 }
 
+/// Writers give their files all kinds of names, so any other name leaves it to the first bytes. A
+/// file that is in doubt counts, and opening it then says what is wrong.
+bool is_data(const fs::directory_entry& entry) {
+  FileName name(entry.path());
+  name.compression = {};
+  if (name.is_parquet() || name.extension.empty()) {
+    return !entry.is_directory();
+  }
+  if (!entry.is_regular_file()) {
+    return false;
+  }
+  std::ifstream file(entry.path(), std::ios::binary);
+  std::string magic(4, ' ');
+  file.read(magic.data(), std::ssize(magic));
+  return !file.is_open() || magic == "PAR1" || magic == "PARE";
+}
+
+/// Puts part-2 before part-10: each name comes with its numbers led by their lengths, and then as
+/// it is.
+std::vector<std::string> place_in_order(const fs::path& path) {
+  constexpr const char* digits = "0123456789";
+  std::vector<std::string> place;
+  for (const fs::path& part : path) {
+    std::string name = part;
+    for (std::size_t at = name.find_first_of(digits); at != std::string::npos;) {
+      const std::size_t end = std::min(name.find_first_not_of(digits, at), name.size());
+      const std::size_t length = end - std::min(name.find_first_not_of('0', at), end);
+      name.replace(at, end - length - at, std::string{'0', static_cast<char>(length)});
+      at = name.find_first_of(digits, at + 2 + length);
+    }
+    place.insert(place.end(), {name, part.native()});
+  }
+  return place;
+}
+
 std::vector<fs::path> files_under(const fs::path& directory) {
-  std::vector<fs::path> files;
+  std::map<std::vector<std::string>, fs::path> found;
   for (fs::recursive_directory_iterator entry(directory,
                                               fs::directory_options::follow_directory_symlink);
        entry != fs::recursive_directory_iterator(); ++entry) {
     if (is_hidden(entry->path().filename())) {
       entry.disable_recursion_pending();
-    } else if (const FileName name(entry->path());
-               !entry->is_directory() && (name.is_parquet() || name.extension.empty())) {
-      files.push_back(entry->path());
+    } else if (is_data(*entry)) {
+      found.emplace(place_in_order(entry->path().lexically_relative(directory)), entry->path());
     }
   }
-  if (files.empty()) {
+  if (found.empty()) {
     fail(ErrorKind::BadInput, "{}: the directory has no Parquet file", directory.string());
   }
-  std::ranges::sort(files);
+  std::vector<fs::path> files(found.size());
+  std::ranges::transform(found, files.begin(), [](const auto& file) { return file.second; });
   return files;
 }
 
@@ -94,6 +131,10 @@ Partitions::Partitions(const fs::path& path) {
           fail(ErrorKind::BadInput, "{}: a partition's value is not UTF-8", file.string());
         }
         names.push_back(arrow::util::UriUnescape(text.substr(0, equals)));
+        if (std::ranges::count(names, names.back()) > 1) {
+          fail(ErrorKind::BadInput, "{}: two of its folders name the key '{}'", file.string(),
+               names.back());
+        }
         values.push_back(value == "__HIVE_DEFAULT_PARTITION__" ? Value::null(Type::String) : value);
       }
     }

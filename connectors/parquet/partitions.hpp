@@ -18,7 +18,7 @@ struct Partitions {
     std::vector<Value> values;
   };
 
-  /// In the order of their paths.
+  /// In the order of their paths, in which digits count as numbers.
   std::vector<std::filesystem::path> files;
   std::vector<Key> keys;
 };

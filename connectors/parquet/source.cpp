@@ -75,6 +75,29 @@ private:
   Chunk block_;
 };
 
+/// Gives lists of nulls the type that the column has in other files.
+class RetypingDecoder final : public ColumnDecoder {
+public:
+  RetypingDecoder(std::unique_ptr<ColumnDecoder> lists, Type type)
+      : lists_(std::move(lists)), type_(type) {}
+
+  Rows read(std::span<const std::size_t> sizes) override {
+    Rows rows = lists_->read(sizes);
+    for (Chunk& block : rows.blocks) {
+      std::vector<Value> values(block.size());
+      for (std::size_t row = 0; row < values.size(); ++row) {
+        values[row] = block.value(row).to(type_);
+      }
+      block = Chunk::of(type_, values);
+    }
+    return rows;
+  }
+
+private:
+  std::unique_ptr<ColumnDecoder> lists_;
+  Type type_;
+};
+
 /// The row groups of one or more files. Their columns are matched by name.
 class ParquetSource final : public RegionSource {
 public:
@@ -106,8 +129,12 @@ public:
            path_.string(), name, refusal);
     }
     if (const auto chunk = chunk_of(part)) {
-      return std::make_unique<CheckedDecoder>(*chunk, name, regions_[part.region].first_row,
-                                              strings_[part.column]);
+      auto decoder = std::make_unique<CheckedDecoder>(*chunk, name, regions_[part.region].first_row,
+                                                      strings_[part.column]);
+      if (const Type type = schema_[part.column].type; type != chunk->column.type) {
+        return std::make_unique<RetypingDecoder>(std::move(decoder), type);
+      }
+      return decoder;
     }
     return std::make_unique<ConstantDecoder>(constant(part).value_or(Value()),
                                              strings_[part.column]);
@@ -167,6 +194,8 @@ private:
     /// Of a partition's key, for each file.
     std::vector<Value> values{};
     std::string refusal{};
+    /// Whether the files so far have only lists of nulls.
+    bool has_untyped_elements = false;
   };
 
   struct Region {
@@ -191,10 +220,14 @@ private:
         continue;
       }
       column.in_files[files_.size() - 1] = &found;
-      column.type = column.type == Type::Null ? found.type : column.type;
+      if (column.type == Type::Null || (column.has_untyped_elements && found.type.is_vector())) {
+        column.type = found.type;
+        column.has_untyped_elements = found.has_untyped_elements;
+      }
+      const bool gives_way = found.has_untyped_elements && column.type.is_vector();
       if (!found.refusal.empty()) {
         column.refusal = found.refusal;
-      } else if (found.type != column.type && column.refusal.empty()) {
+      } else if (found.type != column.type && !gives_way && column.refusal.empty()) {
         column.refusal = fmt::format("it is {} in {}, but {} in the files before it",
                                      found.type.name(), file.path().string(), column.type.name());
       }

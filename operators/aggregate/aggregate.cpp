@@ -1,5 +1,6 @@
 #include "operators/aggregate/aggregate.hpp"
 
+#include "operators/aggregate/picked_rows.hpp"
 #include "operators/differing_rows.hpp"
 #include "storage/segments.hpp"
 #include "storage/sorting.hpp"
@@ -28,6 +29,10 @@ Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent, Groupin
   std::vector<Field> fields = parent_->schema.fields_at(key_columns_);
   const bool dense = preserves_empty_ || (!rows_leave_ && !initial_groups_);
   std::vector<ColumnPtr> columns = add_columns(fields, dense);
+  // In a transform, every key would go through the file for its own copy.
+  const bool spares_files = !parent_->is_ticking() && environment->new_blocks == NewBlocks::Whole;
+  std::vector<std::shared_ptr<PickedRows>> picks;
+  picks.reserve(outputs.size());
   for (AggregateOutput& given : outputs) {
     Output& output = outputs_.emplace_back(Output{std::move(given)});
     all_aggregators_.push_back(output.aggregator.get());
@@ -39,9 +44,13 @@ Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent, Groupin
     const ColumnPtr results = copies ? nullptr : add_stored(output.aggregator->type());
     if (!output.picks_rows()) {
       columns.push_back(results);
+    } else if (spares_files) {
+      picks.push_back(std::make_shared<PickedRows>(*output.aggregator, results));
     }
     for (const std::size_t column : output.picked_columns) {
-      const ColumnPtr& source = parent_->columns[column];
+      const ColumnPtr source =
+          spares_files ? copied_once(parent_->columns[column], picks.back(), environment->recyclers)
+                       : parent_->columns[column];
       columns.push_back(copies ? ColumnPtr(add_stored(source->type()))
                                : output.aggregator->picked_from(source, results));
     }
@@ -58,6 +67,9 @@ Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent, Groupin
                         : outputs_.empty() && !rows_leave_ ? Growth::AppendOnly
                                                            : Growth::Any;
   define({std::move(fields), std::move(columns), nullptr, growth, dense});
+  for (const auto& picked : picks) {
+    picked->show_in(table()->tracked);
+  }
 }
 
 bool Aggregate::needs_end_cycle() const {

@@ -6,6 +6,7 @@ operator_sources += files(
   'group_columns.cpp',
   'members.cpp',
   'percentiles.cpp',
+  'picked_rows.cpp',
   'statistics.cpp',
   'totals.cpp',
 )

@@ -157,6 +157,53 @@ TEST_CASE_FIXTURE(Files, "folders named key=value are columns") {
   check_error(ErrorKind::BadInput, "has no Parquet file", [&] { open(scratch / "empty"); });
 }
 
+TEST_CASE_FIXTURE(Files,
+                  "a directory gives Parquet files of any name, in the order of their numbers") {
+  int number = 0;
+  for (const std::string name : {"9/000.0_0", "9/part-2.parq", "9/part-10.parquet.gzip",
+                                 "9/part-011.parquet", "10/a.parquet"}) {
+    write_as(scratch / ("d/" + name), rows(1, "X = " + std::to_string(++number)));
+  }
+  scratch.write("d/notes.md", "PAR");
+  CHECK(text_of(open(scratch / "d")) == "1, 2, 3, 4, 5");
+  scratch.write("d/cut.short", "PAR1");
+  check_error(ErrorKind::BadInput, "cut.short", [&] { open(scratch / "d"); });
+
+  write_as(scratch / "twice/k=1/k=2/a.parquet", rows(1, "X = 1"));
+  check_error(ErrorKind::BadInput, "two of its folders name the key 'k'",
+              [&] { open(scratch / "twice"); });
+}
+
+TEST_CASE_FIXTURE(Files, "lists of nulls take the type that other files give the column") {
+  write_as(scratch / "d/a.parquet", rows(1, "X = 1"), {.has_null_lists = true});
+  write_as(scratch / "d/b.parquet", rows(1, {"V = vec(5L, 6L)", "X = 2"}));
+  write_as(scratch / "d/c.parquet", rows(1, "X = 3"), {.has_null_lists = true});
+  CHECK(summary(*open_file(scratch / "d")) ==
+        "V long[], X int | [null], 1 | [5, 6], 2 | [null], 3");
+}
+
+TEST_CASE_FIXTURE(Files, "rows picked from each group do not keep the file in memory") {
+  const Batch all = rows(1'500'000, {"X = ii", "R = ii * 7919 % 1500000", "K = (int) (ii % 9973)"});
+  const auto file = write_as(scratch / "a.parquet", all,
+                             {.group_rows = 20'000, .dictionaries = false, .has_struct = true});
+  const std::vector<std::function<Table(const Table&)>> pickers = {
+      [](const Table& table) { return table.where("R < 20000").last_by("K"); },
+      [](const Table& table) { return table.agg_by({agg::sorted_last("R", "X")}, "K"); },
+      [](const Table& table) { return table.where("R < 50000").tail_by(2, "K"); }};
+  const auto total = [](const Table& table) {
+    return text_of(table.view("Y = X * (ii % 100)").sum_by());
+  };
+  for (const auto& pick : pickers) {
+    Runtime own({.threads = 2});
+    const Table lazy = read_parquet(own, file, {.cache_bytes = 0});
+    const Table picked = pick(lazy);
+    const std::size_t before = own.memory().bytes;
+    CHECK(total(picked) == total(pick(runtime.new_table(all))));
+    CHECK(own.memory().bytes < before + all.size() * sizeof(std::int64_t) / 4);
+    CHECK(share_read(file, [&] { total(picked); }) < 0.001);
+  }
+}
+
 TEST_CASE_FIXTURE(Files, "a file with no rows, and a table that outlives its runtime") {
   CHECK(open(write_as(scratch / "a.parquet", rows(0, "X = ii"))).where("X > 0").size() == 0);
   const Snapshot kept = [&] {

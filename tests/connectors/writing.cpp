@@ -3,8 +3,10 @@
 #include "connectors/arrow_bridge.hpp"
 
 #include <arrow/array/array_nested.h>
+#include <arrow/array/util.h>
 #include <arrow/io/memory.h>
 #include <arrow/record_batch.h>
+#include <arrow/scalar.h>
 #include <arrow/table.h>
 #include <parquet/arrow/writer.h>
 
@@ -50,6 +52,11 @@ std::filesystem::path write_as(const std::filesystem::path& path, const Batch& b
     const auto nested = checked(arrow::StructArray::Make({rows->column(0), rows->column(0)},
                                                          std::vector<std::string>{"a", "b"}));
     rows = checked(rows->AddColumn(0, "Nested", nested));
+  }
+  if (layout.has_null_lists) {
+    const arrow::ListScalar one_null(std::make_shared<arrow::NullArray>(1));
+    rows = checked(
+        rows->AddColumn(0, "V", checked(arrow::MakeArrayFromScalar(one_null, rows->num_rows()))));
   }
 
   parquet::WriterProperties::Builder properties;

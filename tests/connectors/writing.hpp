@@ -22,6 +22,8 @@ struct Layout {
   bool truncates = false;
   /// Adds a column of structs, "Nested".
   bool has_struct = false;
+  /// Adds a column "V" of the type list<null>, with one element in each row.
+  bool has_null_lists = false;
 };
 
 inline constexpr std::size_t long_text = 11;
