@@ -160,14 +160,39 @@ private:
       const std::size_t input = recipe_[index].inputs[0];
       Step inner = step;
       inner.parents = {&whole_deltas_[input], 1};
-      if (once_[index] && step.is_first_load) {
-        once_[index]->load({&wholes_[input], 1}, step.number, step.time);
+      try {
+        if (once_[index] && step.is_first_load) {
+          once_[index]->load({&wholes_[input], 1}, step.number, step.time);
+        }
+        whole_deltas_.push_back(once_[index] && inner.parents[0] ? once_[index]->run(inner)
+                                                                 : nullptr);
+      } catch (const Error& error) {
+        if (error.kind() == ErrorKind::Evaluation) {
+          blame_key(index, step);
+        }
+        throw;
       }
-      whole_deltas_.push_back(once_[index] && inner.parents[0] ? once_[index]->run(inner)
-                                                               : nullptr);
     }
     out_->whole_delta = whole_deltas_.back();
     return step.is_first_load ? parallel_rows : in_.whole_delta ? in_.whole_delta->added.size() : 0;
+  }
+
+  /// Repeats key by key a rowwise step that failed, which is pure, and throws for the first to
+  /// fail.
+  void blame_key(std::size_t failed, const Step& step) const {
+    for (const Id id : in_.keys->in_order()) {
+      Few<TablePtr> tables = tables_for(in_.by_id[id].table);
+      for (std::size_t index = 0; index < failed; ++index) {
+        tables.push_back(once_[index] ? part_of_whole(index, tables) : nullptr);
+      }
+      const Few<TablePtr> inputs = inputs_of(recipe_[failed], tables);
+      try {
+        make(failed, inputs, per_key_, 0)
+            ->load({inputs.data(), inputs.size()}, step.number, step.time);
+      } catch (...) {
+        throw with_context("key " + in_.keys->by_id[id].name, current_error());
+      }
+    }
   }
 
   /// The keys that were there before and have work to do, in row order.
@@ -207,7 +232,7 @@ private:
       }
       const Few<TablePtr> inputs = inputs_of(recipe_[index], tables);
       OperatorPtr op = make(index, inputs, per_key_, in_.keys->by_id[id].row + 1);
-      op->load({inputs.data(), inputs.size()}, step.number, step.time);
+      load_step(*op, recipe_[index], inputs, step);
       tables.push_back(result_of(*op, inputs));
       if (tables.back()->is_ticking()) {
         outcome.wake = std::min(outcome.wake, op->wake().time);
@@ -219,6 +244,24 @@ private:
     }
     out_->by_id[id].table = tables.back();
     return outcome;
+  }
+
+  /// A key that arrives late was not there when an outside trigger fired before, so its snapshots
+  /// get only what the trigger did in this cycle.
+  void load_step(Operator& op, const RecipeStep& made_by, const Few<TablePtr>& inputs,
+                 const Step& step) const {
+    const std::size_t trigger = made_by.kind->name == "snapshot_when" ? made_by.inputs[1] : 0;
+    if (step.is_first_load || trigger == 0 || trigger >= parents_.size()) {
+      op.load({inputs.data(), inputs.size()}, step.number, step.time);
+      return;
+    }
+    const std::array<DeltaPtr, 2> deltas{std::make_shared<Delta>(Delta{.added = inputs[0]->rows()}),
+                                         step.parents[trigger]};
+    op.run({.parents = deltas,
+            .number = step.number,
+            .time = step.time,
+            .is_first_load = made_by.arguments.flag("initial")});
+    op.end_cycle();
   }
 
   Outcome advance(Id id, const Step& step) {

@@ -90,6 +90,47 @@ TEST_CASE_FIXTURE(Orders, "a failure reaches every constituent, and names its ke
   CHECK(by_sym.merge().size() == 3);
 }
 
+TEST_CASE_FIXTURE(Orders, "a failure names its key also in a step that runs once for all keys") {
+  const auto remainders = [&] {
+    return by_sym
+        .transform([](const Table& table) {
+          return table.update("Less = Size - 1").update("X = 10 % Less");
+        })
+        .merge();
+  };
+  tick({{1, "a", 5}, {2, "b", 6}});
+  {
+    const Table merged = remainders();
+    tick({{3, "a", 7}, {4, "b", 1}});
+    check_error(ErrorKind::Evaluation, "key 'b': ", [&] { (void)merged.size(); });
+  }
+  check_error(ErrorKind::Evaluation, "key 'b': ", [&] { (void)remainders(); });
+}
+
+TEST_CASE_FIXTURE(Orders, "a key that arrives late has snapshots from that cycle on") {
+  const InputTable trigger = graph.input_table({{"Stamp", Type::Long}});
+  const auto snapshots = [&](const SnapshotWhenOptions& options) {
+    return by_sym
+        .transform(
+            [&](const Table& table) { return table.snapshot_when(trigger.table(), options); })
+        .merge()
+        .view({"Sym", "Stamp"});
+  };
+  const Table history = snapshots({.history = true});
+  const Table latest = snapshots({});
+  const Table changes = snapshots({.incremental = true});
+  trigger.add({{1}});
+  tick({{1, "a", 5}});
+  tick({{2, "b", 6}});
+  CHECK(text_of(history) == "a 1");
+  CHECK(text_of(latest) == "a 1");
+  trigger.add({{2}});
+  tick({{3, "c", 7}});
+  CHECK(text_of(history) == "a 1, a 2, b 2, c 2");
+  CHECK(text_of(latest) == "a 2, b 2, c 2");
+  CHECK(text_of(changes) == "a 1, b 2, c 2");
+}
+
 TEST_CASE_FIXTURE(ManualGraph, "constituents fail with their source") {
   const InputTable input = graph.input_table(trade_schema);
   input.add({{"a", 1}});
