@@ -144,7 +144,7 @@ TEST_CASE_FIXTURE(ManualGraph, "constituents fail with their source") {
 
 TEST_CASE_FIXTURE(Orders, "misuse of a partitioned table is refused") {
   using enum ErrorKind;
-  const Table source = input.table();
+  Table source = input.table();
   check_error(InvalidArgument, "partition_by: a blink table",
               [&] { (void)graph.publisher(trade_schema).table().partition_by("Sym"); });
   check_error(UnknownName, "did you mean 'Sym'", [&] { (void)source.partition_by("Syn"); });
