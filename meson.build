@@ -55,8 +55,13 @@ if get_option('connectors').allowed()
   subdir('connectors')
 endif
 has_connectors = is_variable('tickgraph_connectors_dep')
-if has_connectors
+has_command = has_connectors and get_option('command')
+if has_command
   subdir('tools')
+endif
+if get_option('python_module')
+  assert(has_connectors, 'the Python module needs the connectors')
+  subdir('python')
 endif
 
 subdir('packaging')

@@ -1,4 +1,4 @@
-"""Runs a build's test programs and sums up their doctest cases: run_tests.py BUILD [PROGRAM...]"""
+"""Runs a build's test programs and sums up their cases: run_tests.py BUILD [PROGRAM...]"""
 
 import json
 import re
@@ -7,11 +7,16 @@ import sys
 from pathlib import Path
 
 SUMMARY = re.compile(r"\[doctest\] test cases: *\d+ \| *(\d+) passed \| *(\d+) failed \| *(\d+)")
+PYTEST_SUMMARY = re.compile(r"^\d+ (passed|failed).* in [\d.]+s", re.MULTILINE)
 
 
 def count(output: str, result: str) -> tuple[int, int, int]:
     """Passed, failed and skipped. A program that ends badly has failed, whatever it printed."""
     summary = SUMMARY.search(output)
+    if pytest := PYTEST_SUMMARY.search(output):
+        counts = {word: int(number) for number, word in re.findall(r"(\d+) (\w+)", pytest[0])}
+        failures = max(counts.get("failed", 0), int(result != "OK"))
+        return counts.get("passed", 0), failures, counts.get("skipped", 0)
     passed, failed, skipped = (
         map(int, summary.groups()) if summary else (int(result == "OK"), 0, int(result == "SKIP"))
     )

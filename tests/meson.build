@@ -13,6 +13,8 @@ subdir('operators')
 subdir('runtime')
 if has_connectors
   subdir('connectors')
+endif
+if has_command
   subdir('tools')
 endif
 

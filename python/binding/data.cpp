@@ -1,0 +1,269 @@
+// Values, columns and batches. Times and chars cross as their cells, which Python dresses up.
+
+#include "python/binding/binding.hpp"
+
+#include <cstring>
+#include <limits>
+
+namespace tickgraph::python {
+namespace {
+
+/// Deephaven's scripts write null as the lowest number of a type.
+template <class T> bool is_null_constant(T number) {
+  return number == std::numeric_limits<T>::lowest();
+}
+
+Value integer_of(std::int64_t number, Type type) {
+  const std::int64_t lowest = std::numeric_limits<std::int64_t>::min() >> (64 - 8 * type.width());
+  return number == lowest ? Value::null(type) : Value(number).to(type);
+}
+
+Value typed_value(nb::handle object, Type type) {
+  if (object.is_none()) {
+    return Value::null(type);
+  }
+  if (type.is_vector()) {
+    std::vector<Value> items;
+    items.reserve(nb::len(object));
+    for (const nb::handle item : object) {
+      items.push_back(typed_value(item, type.element()));
+    }
+    return Value::vector(type.element(), std::move(items));
+  }
+  std::int64_t cell = 0;
+  double number = 0;
+  if (type.is_floating() && nb::try_cast(object, number)) {
+    const bool is_null = type == Type::Float ? is_null_constant(static_cast<float>(number))
+                                             : is_null_constant(number);
+    return is_null ? Value::null(type) : Value(number).to(type);
+  }
+  if (!type.is_coded() && type != Type::Bool && PyIndex_Check(object.ptr()) != 0 &&
+      nb::try_cast(object, cell)) {
+    return type.is_integer() ? integer_of(cell, type) : Value::from_cell(type, cell);
+  }
+  return value_of(object).to(type);
+}
+
+nb::object object_of(const Value& value) {
+  const Type type = value.type();
+  if (value.is_null()) {
+    return nb::none();
+  }
+  if (type.is_vector()) {
+    nb::list items;
+    for (const Value& item : value.as_vector()) {
+      items.append(object_of(item));
+    }
+    return items;
+  }
+  if (type == Type::Bytes) {
+    return nb::bytes(value.as_string().data(), value.as_string().size());
+  }
+  return type == Type::String ? nb::cast(value.as_string())
+         : type == Type::Bool ? nb::cast(value.as_bool())
+         : type.is_floating() ? nb::cast(value.as_double())
+                              : nb::cast(value.as_long());
+}
+
+Column column_of(const std::string& name, const std::string& type_name, const nb::list& objects) {
+  const Type type = Type::parse(type_name);
+  std::vector<Value> values;
+  values.reserve(objects.size());
+  try {
+    for (const nb::handle object : objects) {
+      values.push_back(typed_value(object, type));
+    }
+  } catch (const Error& error) {
+    throw Error(error.kind(),
+                fmt::format("column '{}', row {}: {}", name, values.size(), error.what()));
+  }
+  const Unlocked released;
+  return Column::of(name, type, values);
+}
+
+nb::list objects_of(const Column& column) {
+  nb::list objects;
+  for (const Chunk& chunk : column.chunks()) {
+    for (std::size_t row = 0; row < chunk.size(); ++row) {
+      objects.append(object_of(chunk.value(row)));
+    }
+  }
+  return objects;
+}
+
+/// The memory of a contiguous Python buffer.
+struct Memory {
+  explicit Memory(nb::handle object) {
+    if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_SIMPLE) != 0) {
+      throw nb::python_error();
+    }
+  }
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory() { PyBuffer_Release(&view); }
+
+  [[nodiscard]] const char* data() const { return static_cast<const char*>(view.buf); }
+
+  Py_buffer view{};
+};
+
+/// `nulls` has a byte for each row.
+Column column_of_cells(const std::string& name, const std::string& type_name, nb::handle cells,
+                       nb::handle nulls) {
+  const Type type = Type::parse(type_name);
+  const Memory source(cells);
+  const Memory is_null(nulls);
+  const auto size = static_cast<std::size_t>(is_null.view.len);
+  if (type.is_coded() || static_cast<std::size_t>(source.view.len) != size * type.width()) {
+    throw Error(ErrorKind::TypeMismatch,
+                fmt::format("column '{}': these are not {} cells of {}", name, size, type_name));
+  }
+  const Unlocked released;
+  std::vector<Chunk> chunks;
+  for (std::size_t first = 0; first < size; first += block_rows) {
+    const std::size_t count = std::min(block_rows, size - first);
+    const Buffer block(count * type.width());
+    std::memcpy(block.data(), source.data() + first * type.width(), count * type.width());
+    Chunk& chunk = chunks.emplace_back(type, count, block, 0, Buffer(), nullptr);
+    for (std::size_t row = 0; row < chunk.size(); ++row) {
+      if (is_null.data()[first + row] != 0) {
+        chunk.set_null(row);
+      }
+    }
+  }
+  return {name, type, std::move(chunks)};
+}
+
+const void* first_cell(const Chunk& chunk) {
+  switch (chunk.type().width()) {
+  case 1:
+    return chunk.cells<std::int8_t>().data();
+  case 2:
+    return chunk.cells<std::int16_t>().data();
+  case 4:
+    return chunk.cells<std::int32_t>().data();
+  default:
+    return chunk.cells<std::int64_t>().data();
+  }
+}
+
+/// The reverse of `column_of_cells`.
+nb::tuple cells_of(const Column& column) {
+  const std::size_t width = column.type().width();
+  nb::bytearray cells(nullptr, column.size() * width);
+  nb::bytearray nulls(nullptr, column.size());
+  auto* cell = static_cast<char*>(cells.data());
+  auto* is_null = static_cast<char*>(nulls.data());
+  {
+    const Unlocked released;
+    for (const Chunk& chunk : column.chunks()) {
+      std::memcpy(cell, first_cell(chunk), chunk.size() * width);
+      cell += chunk.size() * width;
+      for (std::size_t row = 0; row < chunk.size(); ++row) {
+        *is_null++ = static_cast<char>(chunk.is_null(row));
+      }
+    }
+  }
+  return nb::make_tuple(cells, nulls);
+}
+
+} // namespace
+
+Fields fields_of(const Schema& schema) {
+  Fields fields;
+  fields.reserve(schema.size());
+  for (const Field& field : schema) {
+    fields.emplace_back(field.name, field.type.name());
+  }
+  return fields;
+}
+
+Schema schema_of(const Fields& fields) {
+  std::vector<Field> typed;
+  typed.reserve(fields.size());
+  for (const auto& [name, type] : fields) {
+    typed.push_back({name, Type::parse(type)});
+  }
+  return typed;
+}
+
+Value value_of(nb::handle object) {
+  std::int64_t integer = 0;
+  std::string text;
+  if (object.is_none()) {
+    return {};
+  }
+  if (nb::isinstance<nb::bool_>(object)) {
+    return nb::cast<bool>(object);
+  }
+  if (nb::try_cast(object, text)) {
+    return text;
+  }
+  if (PyFloat_Check(object.ptr()) != 0) {
+    return nb::cast<double>(object);
+  }
+  if (PyIndex_Check(object.ptr()) != 0 && nb::try_cast(object, integer)) {
+    return integer;
+  }
+  if (nb::isinstance<nb::bytes>(object)) {
+    const auto bytes = nb::borrow<nb::bytes>(object);
+    return Value::bytes({bytes.c_str(), bytes.size()});
+  }
+  if (nb::isinstance<Value>(object)) {
+    return nb::cast<Value>(object);
+  }
+  throw Error(ErrorKind::TypeMismatch,
+              fmt::format("{} cannot be used here", nb::repr(object).c_str()));
+}
+
+Params params_of(const nb::dict& values) {
+  Params params;
+  for (const auto [name, value] : values) {
+    params.emplace(nb::cast<std::string>(name), value_of(value));
+  }
+  return params;
+}
+
+void bind_data(nb::module_& module) {
+  const nb::class_<Value> value(module, "Value");
+  module.def(
+      "value",
+      [](const std::string& type, nb::handle object) {
+        return typed_value(object, Type::parse(type));
+      },
+      nb::arg(), nb::arg().none());
+  module.def("parse", [](const std::string& type, const std::string& text) {
+    return (type == "instant"    ? Value(parse_instant(text))
+            : type == "duration" ? Value(parse_duration(text))
+            : type == "date"     ? Value(parse_date(text))
+                                 : Value(parse_time_of_day(text)))
+        .as_long();
+  });
+
+  nb::class_<Column>(module, "Column")
+      .def_static("of", column_of)
+      .def_static("of_cells", column_of_cells)
+      .def_prop_ro("name", &Column::name)
+      .def_prop_ro("type", [](const Column& self) { return self.type().name(); })
+      .def("values", objects_of)
+      .def("cells", cells_of);
+
+  nb::class_<Batch> batch(module, "Batch");
+  batch.def(nb::init<std::vector<Column>>()).def("columns", [](const Batch& self) {
+    return self.columns();
+  });
+  bind_arrow(module, batch);
+
+  nb::class_<Rows>(module, "Rows")
+      .def("size", &Rows::size)
+      .def("slice", &Rows::slice, unlocked)
+      .def("batch", &Rows::batch, unlocked)
+      .def(
+          "column", [](const Rows& self, const std::string& name) { return self.column(name); },
+          unlocked)
+      .def(
+          "to_string", [](const Rows& self, std::size_t rows) { return to_string(self, {rows}); },
+          unlocked);
+}
+
+} // namespace tickgraph::python

@@ -1,0 +1,240 @@
+// Tables of every kind, their listeners, and the scopes that hold them.
+
+#include "python/binding/binding.hpp"
+
+namespace tickgraph::python {
+namespace {
+
+using HeldListener = Held<Listener>;
+using HeldPartitions = Held<PartitionedTable>;
+using HeldHierarchy = Held<HierarchicalTable>;
+using HeldScope = Held<LivenessScope>;
+
+/// A table of the package has the engine's as its `_table`.
+Argument argument_of(nb::handle object) {
+  if (nb::isinstance<nb::dict>(object)) {
+    Argument::Named named;
+    named.reserve(nb::len(object));
+    for (const auto [name, item] : nb::borrow<nb::dict>(object)) {
+      named.emplace_back(nb::cast<std::string>(name), argument_of(item));
+    }
+    return named;
+  }
+  if (nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object)) {
+    Argument::List items;
+    items.reserve(nb::len(object));
+    for (const nb::handle item : object) {
+      items.push_back(argument_of(item));
+    }
+    return items;
+  }
+  if (nb::hasattr(object, "_table")) {
+    return nb::cast<const HeldTable&>(object.attr("_table"));
+  }
+  return value_of(object);
+}
+
+Referent referent_of(nb::handle object) {
+  if (nb::isinstance<HeldListener>(object)) {
+    return nb::cast<const HeldListener&>(object);
+  }
+  if (nb::isinstance<HeldPartitions>(object)) {
+    return nb::cast<const HeldPartitions&>(object);
+  }
+  if (nb::isinstance<HeldHierarchy>(object)) {
+    return nb::cast<const HeldHierarchy&>(object);
+  }
+  return nb::cast<const HeldTable&>(object);
+}
+
+/// An update that Python may keep for longer than it is valid.
+struct LentUpdate {
+  const Update* update;
+
+  [[nodiscard]] const Update& get() const {
+    if (update == nullptr) {
+      throw Error(ErrorKind::InvalidArgument, "an update can be read only in its listener's call");
+    }
+    return *update;
+  }
+};
+
+HeldListener listen(const HeldTable& table, nb::object on_update, nb::object on_error,
+                    const nb::list& reads) {
+  ListenOptions options;
+  options.on_error = [callback = Callback(std::move(on_error))](const Error& error) {
+    callback.with([&](nb::handle function) { function(error.what()); });
+  };
+  options.reads.reserve(reads.size());
+  for (const nb::handle read : reads) {
+    options.reads.push_back(referent_of(read));
+  }
+  const Callback callback(std::move(on_update));
+  const Unlocked released;
+  return table.listen(
+      [callback](const Update& update) {
+        callback.with([&](nb::handle function) {
+          const nb::object lent = nb::cast(LentUpdate{&update});
+          const auto expire = [](LentUpdate* loan) { loan->update = nullptr; };
+          const std::unique_ptr<LentUpdate, decltype(expire)> loan(nb::cast<LentUpdate*>(lent));
+          function(lent);
+        });
+      },
+      std::move(options));
+}
+
+HeldTable apply_operation(const HeldTable& table, const std::string& name,
+                          const nb::dict& arguments, const nb::dict& params) {
+  const Operation operation{name, argument_of(arguments), params_of(params)};
+  const Unlocked released;
+  return table.apply(operation);
+}
+
+HeldHierarchy roll_up(const HeldTable& table, const nb::list& aggs, const Names& by,
+                      bool include_constituents, const nb::dict& params) {
+  std::vector<Aggregation> calls;
+  calls.reserve(aggs.size());
+  for (const nb::handle agg : aggs) {
+    const Argument call = argument_of(nb::cast<nb::dict>(agg));
+    calls.push_back({call.named()->at(0).first, call.named()->at(0).second});
+  }
+  const Params values = params_of(params);
+  const Unlocked released;
+  return rollup(table, calls, by, include_constituents, values);
+}
+
+void bind_table(nb::module_& module) {
+  nb::class_<HeldTable>(module, "Table")
+      .def("fields", [](const HeldTable& self) { return fields_of(self.schema()); })
+      .def("is_ticking", &Table::is_ticking)
+      .def("is_blink", &Table::is_blink)
+      .def("size", &Table::size, unlocked)
+      .def(
+          "set_name", [](const HeldTable& self, const std::string& name) { self.named(name); },
+          unlocked)
+      .def(
+          "snapshot",
+          [](const HeldTable& self) -> Rows {
+            const Snapshot snapshot = self.snapshot();
+            const Rows& rows = snapshot;
+            return rows;
+          },
+          unlocked)
+      .def("apply", apply_operation)
+      .def("listen", listen)
+      .def("rollup", roll_up)
+      .def(
+          "tree",
+          [](const HeldTable& self, const std::string& id, const std::string& parent,
+             bool promote) -> HeldHierarchy { return self.tree(id, parent, promote); },
+          unlocked)
+      .def(
+          "partition_by",
+          [](const HeldTable& self, const Names& by, bool drop_keys) -> HeldPartitions {
+            return self.partition_by(by, drop_keys);
+          },
+          unlocked)
+      .def(
+          "data_index",
+          [](const HeldTable& self, const Names& keys, bool create) -> Held<DataIndex> {
+            return data_index(self, keys, create);
+          },
+          unlocked)
+      .def(
+          "has_data_index",
+          [](const HeldTable& self, const Names& keys) { return has_data_index(self, keys); },
+          unlocked);
+
+  nb::class_<Held<DataIndex>>(module, "DataIndex")
+      .def("table", [](const Held<DataIndex>& self) -> HeldTable { return self.table(); });
+}
+
+void bind_listeners(nb::module_& module) {
+  nb::class_<HeldListener>(module, "Listener").def("stop", &Listener::stop, unlocked);
+
+  nb::class_<LentUpdate>(module, "Update")
+      .def("is_first", [](const LentUpdate& self) { return self.get().is_first(); })
+      .def("added", [](const LentUpdate& self) { return self.get().added(); })
+      .def("removed", [](const LentUpdate& self) { return self.get().removed(); })
+      .def("modified", [](const LentUpdate& self) { return self.get().modified(); })
+      .def("previous", [](const LentUpdate& self) { return self.get().modified_previous(); })
+      .def("modified_columns", [](const LentUpdate& self) { return self.get().modified_columns(); })
+      .def("table", [](const LentUpdate& self) { return self.get().table(); })
+      .def("read",
+           [](const LentUpdate& self, const HeldTable& table) { return self.get().read(table); });
+}
+
+void bind_partitions(nb::module_& module) {
+  using Self = const HeldPartitions&;
+  nb::class_<HeldPartitions>(module, "PartitionedTable")
+      .def("key_columns", &PartitionedTable::key_columns)
+      .def("is_ticking", &PartitionedTable::is_ticking)
+      .def("fields", [](Self self) { return fields_of(self.constituent_schema()); })
+      .def(
+          "keys", [](Self self) -> HeldTable { return self.keys(); }, unlocked)
+      .def(
+          "table", [](Self self) -> HeldTable { return self.table(); }, unlocked)
+      .def(
+          "merge", [](Self self) -> HeldTable { return self.merge(); }, unlocked)
+      .def(
+          "get_constituent",
+          [](Self self, const Row& key) -> std::optional<HeldTable> {
+            return self.get_constituent(key);
+          },
+          unlocked)
+      .def(
+          "constituent_tables",
+          [](Self self) {
+            const std::vector<Table> tables = self.constituent_tables();
+            return std::vector<HeldTable>(tables.begin(), tables.end());
+          },
+          unlocked)
+      .def("transform", [](Self self, nb::object transform) -> HeldPartitions {
+        const Callback callback(std::move(transform));
+        const Unlocked released;
+        return self.transform([&](const Table& table) {
+          return callback.with([&](nb::handle function) -> Table {
+            const nb::object result = function(HeldTable(table));
+            return Table(nb::cast<const HeldTable&>(result).handle());
+          });
+        });
+      });
+
+  nb::class_<HeldHierarchy>(module, "HierarchicalTable")
+      .def(
+          "batch", [](const HeldHierarchy& self) { return self.snapshot().rows; }, unlocked)
+      .def(
+          "to_string", [](const HeldHierarchy& self) { return to_string(self.snapshot()); },
+          unlocked);
+}
+
+template <auto method> void with_referent(HeldScope& scope, nb::handle object) {
+  const Referent referent = referent_of(object);
+  const Unlocked released;
+  (scope.*method)(referent);
+}
+
+void bind_scopes(nb::module_& module) {
+  nb::class_<LivenessScope::Opened>(module, "Opened").def("close", &LivenessScope::Opened::close);
+
+  nb::class_<HeldScope>(module, "Scope")
+      .def("__init__", [](HeldScope* self) { new (self) HeldScope(LivenessScope()); })
+      .def(
+          "open", [](HeldScope& self) { return new LivenessScope::Opened(self.open()); },
+          nb::rv_policy::take_ownership)
+      .def("release", &LivenessScope::release, unlocked)
+      .def("manage", with_referent<&ScopeBase::manage>)
+      .def("unmanage", with_referent<&ScopeBase::unmanage>)
+      .def("preserve", with_referent<&ScopeBase::preserve>);
+}
+
+} // namespace
+
+void bind_tables(nb::module_& module) {
+  bind_table(module);
+  bind_listeners(module);
+  bind_partitions(module);
+  bind_scopes(module);
+}
+
+} // namespace tickgraph::python

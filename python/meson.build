@@ -1,0 +1,68 @@
+python = import('python').find_installation(get_option('python'), pure: false)
+nanobind_folder = run_command(
+  python,
+  '-c',
+  'import nanobind; print(nanobind.__path__[0])',
+  check: true,
+).stdout().strip()
+nanobind_headers = declare_dependency(
+  compile_args: [
+    '-isystem' + nanobind_folder / 'include',
+    '-isystem' + nanobind_folder / 'ext/robin_map/include',
+  ],
+  dependencies: python.dependency(include_type: 'system'),
+)
+nanobind = static_library(
+  'nanobind',
+  nanobind_folder / 'src/nb_combined.cpp',
+  dependencies: nanobind_headers,
+  gnu_symbol_visibility: 'hidden',
+  override_options: ['optimization=1', 'warning_level=0', 'werror=false'],
+)
+
+# It has the engine and the connectors inside, so that a wheel needs no other file of ours.
+extension = python.extension_module(
+  '_tickgraph',
+  files('binding/arrow.cpp', 'binding/data.cpp', 'binding/runtime.cpp', 'binding/tables.cpp'),
+  objects: [
+    tickgraph_library.extract_all_objects(recursive: false),
+    connectors_library.extract_all_objects(recursive: false),
+  ],
+  include_directories: all_headers,
+  dependencies: [nanobind_headers, actors, arrow, fmt, utf8proc, dependency('iconv')],
+  link_with: nanobind,
+  link_whole: [
+    base_library,
+    recycler_library,
+    storage_library,
+    formula_library,
+    operators_library,
+    actors_library,
+  ],
+  # Once installed, it lies beside the pyarrow whose Arrow it uses.
+  link_args: ['-Wl,-Bsymbolic', '-Wl,-rpath,$ORIGIN/pyarrow'],
+  build_rpath: arrow_rpath,
+  override_options: ['optimization=1'],
+  install: true,
+  install_tag: 'python-runtime',
+)
+alias_target('python-module', extension)
+
+install_subdir(
+  'tickgraph',
+  install_dir: python.get_install_dir(),
+  install_tag: 'python-runtime',
+  exclude_directories: ['__pycache__', 'experimental/__pycache__', 'stream/__pycache__'],
+)
+
+if get_option('tests')
+  test(
+    'python',
+    python,
+    args: ['-m', 'pytest', '--quiet', 'tests/python'],
+    env: {'PYTHONPATH': meson.current_source_dir() + ':' + meson.current_build_dir()},
+    depends: extension,
+    timeout: 300,
+    workdir: meson.project_source_root(),
+  )
+endif

@@ -1,0 +1,1 @@
+"""Data indexes and outer joins, where Deephaven has them."""

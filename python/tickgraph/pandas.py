@@ -1,0 +1,39 @@
+"""Tables from and to pandas."""
+
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from tickgraph._common import Names, names, refuse_options
+from tickgraph.arrow import to_arrow
+from tickgraph.table import Table
+from tickgraph.table_factory import new_table
+
+_NULLABLE = {
+    pa.bool_(): pd.BooleanDtype(),
+    pa.int8(): pd.Int8Dtype(),
+    pa.int16(): pd.Int16Dtype(),
+    pa.int32(): pd.Int32Dtype(),
+    pa.int64(): pd.Int64Dtype(),
+    pa.float32(): pd.Float32Dtype(),
+    pa.float64(): pd.Float64Dtype(),
+    pa.string(): pd.StringDtype(),
+}
+
+
+def to_pandas(
+    table: Table,
+    cols: Names | None = None,
+    dtype_backend: str | None = "numpy_nullable",
+    conv_null: bool = True,
+) -> Any:
+    """The present rows. `dtype_backend` is "numpy_nullable", "pyarrow" or None."""
+    refuse_options("to_pandas", conv_null=not conv_null)
+    mappers = {"numpy_nullable": _NULLABLE.get, "pyarrow": pd.ArrowDtype, None: None}
+    return to_arrow(table, cols).to_pandas(types_mapper=mappers[dtype_backend])
+
+
+def to_table(df: Any, cols: Names | None = None) -> Table:
+    """A static copy of the columns, without the index. NaN becomes null."""
+    return new_table(pa.Table.from_pandas(df[names(cols)] if cols else df, preserve_index=False))
