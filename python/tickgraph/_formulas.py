@@ -24,7 +24,8 @@ _ASSIGNED = re.compile(r"\s*(\w+)\s*=(?!=)")
 _CAST = re.compile(r"\(\s*(?:java\.\w+\.)?(\w+)\s*\)\s*$")
 _CAST_TYPES = {name: name for name in ("byte", "short", "int", "long", "float", "double", "char")}
 _CAST_TYPES |= {"boolean": "bool", "Boolean": "bool", "String": "string", "Instant": "instant"}
-_RESERVED = {"i", "ii", "k", "in", "not", "icase", "true", "false", "null", *vars(constants)}
+_RESERVED = {"i", "ii", "k", "in", "not", "icase", "true", "false", "null"}
+_RESERVED |= set(filter(str.isupper, vars(constants)))
 _MISSING = object()
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import _tickgraph as core
 from tickgraph._common import Names, listed, names, refuse, refuse_names, refuse_options
@@ -138,10 +138,23 @@ class DynamicTableWriter:
 
     def __init__(self, col_defs: Definitions) -> None:
         self._fields = _fields(col_defs)
+        self._is_closed = False
         self.table = InputTable(self._fields, [])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Refuses further rows. The table keeps those that it has."""
+        self._is_closed = True
 
     def write_row(self, *values: Any) -> None:
         """Queues a value for each column."""
+        if self._is_closed:
+            raise core.DHError("the writer has been closed")
         if len(values) != len(self._fields):
             raise core.DHError(f"the row has {len(values)} values for {len(self._fields)} columns")
         cells = zip(self._fields, values, strict=True)

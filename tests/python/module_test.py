@@ -1,3 +1,4 @@
+import math  # noqa: F401
 import signal
 import subprocess
 import sys
@@ -63,6 +64,7 @@ def test_formulas_see_variables_and_functions(rows):
     assert values(rows.update("X = twice(twice(X))")) == [4, None, 12]
     assert values(rows.update(["Y = X", "X = (String) label(Y)"])) == ["<1>", "<None>", "<3>"]
     assert values(rows.view("X = np.square(X)")) == [1, None, 9]
+    assert values(rows.update("X = (long) math.trunc(math.pi * i)")) == [0, 3, 6]
 
 
 def test_errors_name_their_cause(rows):
@@ -105,6 +107,15 @@ def test_a_scope_stops_what_it_does_not_preserve(graph):
     assert values(kept) == [3]
     with pytest.raises(tg.DHError):
         values(lost)
+
+
+def test_a_closed_writer_refuses_rows(graph):
+    with tg.DynamicTableWriter({"X": dtypes.long}) as writer:
+        writer.write_row(7)
+    with pytest.raises(tg.DHError, match="closed"):
+        writer.write_row(8)
+    graph.step()
+    assert values(writer.table) == [7]
 
 
 def test_wall_clock_and_replayer(rows):
