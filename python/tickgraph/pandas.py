@@ -35,5 +35,10 @@ def to_pandas(
 
 
 def to_table(df: Any, cols: Names | None = None) -> Table:
-    """A static copy of the columns, without the index. NaN becomes null."""
-    return new_table(pa.Table.from_pandas(df[names(cols)] if cols else df, preserve_index=False))
+    """A static copy of the columns, without the index. NaN in a float column stays NaN."""
+    chosen = df[names(cols)] if cols else df
+    rows = pa.Table.from_pandas(chosen, preserve_index=False)
+    for place, (_, series) in enumerate(chosen.items()):
+        if series.dtype.name in ("float16", "float32", "float64"):
+            rows = rows.set_column(place, rows.field(place), pa.array(series, from_pandas=False))
+    return new_table(rows)

@@ -63,10 +63,10 @@ def to_timedelta(value: DurationLike | None) -> dt.timedelta | None:
 
 
 def to_pd_timestamp(dt: InstantLike | None) -> Any:
-    """A `pandas.Timestamp` in UTC."""
+    """A `pandas.Timestamp` of the time in UTC, with no zone attached."""
     import pandas as pd
 
-    return None if dt is None else pd.Timestamp(to_instant(dt), tz="UTC")
+    return None if dt is None else pd.Timestamp(to_instant(dt))
 
 
 def to_pd_timedelta(dt: DurationLike | None) -> Any:
