@@ -83,7 +83,7 @@ def differences(deephaven, folder, tables, cycle_seconds, times, adjust=lambda n
             both = _from_arrow(table), _from_deephaven(theirs[name])
             for rows in both:
                 adjust(name, rows)
-            if difference := _first_difference(*both):
+            if difference := first_difference(*both):
                 found[name] = f"{name}, cycle {cycle}: {difference}"
     return list(found.values())
 
@@ -123,7 +123,7 @@ def _rows(types, columns):
     return Rows(types, [dict(zip(columns, row, strict=True)) for row in rows])
 
 
-def _first_difference(ours, theirs):
+def first_difference(ours, theirs):
     if list(ours.types.items()) != list(theirs.types.items()):
         return f"our columns are {ours.types}, Deephaven's {theirs.types}"
     for position, (our, their) in enumerate(zip(ours.rows, theirs.rows, strict=False)):
