@@ -69,7 +69,7 @@ Table UpdateGraph::time_table(Duration period, std::optional<Instant> start_time
 }
 
 Table UpdateGraph::generator(const GeneratorOptions& options) const {
-  if (!(options.rate >= 1e-9 && options.rate <= 1e9)) {
+  if (std::isnan(options.rate) || options.rate < 1e-9 || options.rate > 1e9) {
     fail(ErrorKind::InvalidArgument, "the rate is {} but must be from 1e-9 to 1e9 rows a second",
          options.rate);
   }

@@ -89,43 +89,75 @@ template <class T> class Distinct final : public Aggregator {
 public:
   Distinct(const TableData& parent, std::size_t column, bool with_nulls)
       : Aggregator(Type::vector_of(parent.schema[column].type), {column}),
-        occurrences_(parent, column, with_nulls) {}
+        values_(parent.columns[column]), with_nulls_(with_nulls) {
+    if (parent.growth == Growth::Any) {
+      occurrences_.emplace(parent, column, with_nulls);
+    }
+  }
 
   void reserve(std::size_t bound) override { groups_.resize(bound); }
 
   void apply(const GroupedRows& rows) override {
-    occurrences_.apply(rows, [&](const OrderedValues<T>& values, std::size_t row) {
+    const auto note = [&](const OrderedValues<T>& values, std::size_t row) {
       Group& group = groups_[rows.groups[row]];
-      if (group.change == 0) {
-        changes_.push_back({rows.groups[row], group.has_null});
-        group.change = static_cast<std::uint32_t>(changes_.size());
-      }
-      Change& change = changes_[group.change - 1];
       if (values.is_null(row)) {
         group.has_null = rows.sign > 0;
-      } else {
-        (rows.sign > 0 ? change.came : change.went).emplace_back(values[row]);
+      } else if (occurrences_ ||
+                 !std::binary_search(group.values.begin(), group.values.end(), values[row])) {
+        edits_.push_back({rows.groups[row], rows.sign > 0, T(values[row])});
       }
-    });
+    };
+    if (occurrences_) {
+      occurrences_->apply(rows, note);
+      return;
+    }
+    // Where no row leaves, the groups' own values tell which are new.
+    const OrderedValues<T> values(values_->read(rows.keys, rows.version()));
+    for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      if (with_nulls_ || !(values.is_null(row) || values.is_nan(row))) {
+        note(values, row);
+      }
+    }
+    if (edits_.size() > value_count_ + 4 * block_rows) {
+      settle();
+    }
   }
 
   void settle() override {
-    occurrences_.settle();
-    for (Change& change : std::exchange(changes_, {})) {
-      Group& group = groups_[change.group];
-      std::ranges::sort(change.came);
-      std::ranges::sort(change.went);
-      group.change = 0;
-      group.is_stale = change.came != change.went || change.had_null != group.has_null;
-      if (change.came != change.went) {
-        edit(group.values, change);
+    if (occurrences_) {
+      occurrences_->settle();
+    }
+    std::ranges::sort(edits_, [](const Edit& a, const Edit& b) {
+      return a.group != b.group ? a.group < b.group : a.value < b.value;
+    });
+    Change change;
+    for (auto next = edits_.begin(); next != edits_.end();) {
+      const GroupId id = next->group;
+      change.came.clear();
+      change.went.clear();
+      for (; next != edits_.end() && next->group == id; ++next) {
+        Array<T>& side = next->comes ? change.came : change.went;
+        if (side.empty() || side.back() != next->value) {
+          side.push_back(std::move(next->value));
+        }
       }
+      if (change.came != change.went) {
+        groups_[id].is_stale = true;
+        value_count_ += change.came.size() - change.went.size();
+        edit(groups_[id].values, change);
+      }
+    }
+    edits_.clear();
+    if (edits_.capacity() > block_rows) {
+      edits_.shrink_to_fit();
     }
   }
 
   [[nodiscard]] std::optional<std::vector<std::uint32_t>>
   changed(std::span<const GroupId> groups) const override {
-    return indexes_where(groups, [this](GroupId group) { return groups_[group].is_stale; });
+    return indexes_where(groups, [this](GroupId group) {
+      return groups_[group].is_stale || groups_[group].has_null != groups_[group].shows_null;
+    });
   }
 
   [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
@@ -133,6 +165,7 @@ public:
     return chunk_of_ordered(type(), groups.size(), [&](std::size_t index) {
       Group& group = groups_[groups[index]];
       group.is_stale = false;
+      group.shows_null = group.has_null;
       const std::size_t nulls = group.has_null ? 1 : 0;
       packed = pack_vector(
           chunk_of_ordered(type().element(), nulls + group.values.size(), [&](std::size_t at) {
@@ -147,15 +180,18 @@ private:
   struct Group {
     /// Ascending.
     Array<T> values;
-    /// Its index in `changes_` plus one, or 0.
-    std::uint32_t change = 0;
     bool has_null = false;
+    bool shows_null = false;
     bool is_stale = false;
   };
 
-  struct Change {
+  struct Edit {
     GroupId group;
-    bool had_null;
+    bool comes;
+    T value;
+  };
+
+  struct Change {
     Array<T> came{};
     Array<T> went{};
   };
@@ -186,9 +222,12 @@ private:
     }
   }
 
-  Occurrences<T> occurrences_;
+  ColumnPtr values_;
+  bool with_nulls_;
+  std::optional<Occurrences<T>> occurrences_;
   Array<Group> groups_;
-  Array<Change> changes_;
+  Array<Edit> edits_;
+  std::size_t value_count_ = 0;
 };
 
 /// A group has one value if its least is its greatest, which needs no more state unless rows leave.

@@ -58,7 +58,8 @@ class BatchSort final : public Reordering {
 public:
   BatchSort(const EnvironmentPtr& environment, const TablePtr& parent,
             const std::vector<SortColumn>& columns, Arrivals arrivals)
-      : Reordering(environment, *parent, parent->growth, columns[0].index, arrivals), order_(parent, columns) {
+      : Reordering(environment, *parent, parent->growth, columns[0].index, arrivals),
+        order_(parent, columns) {
     // Its row keys, which formulas can read, count the rows of earlier cycles.
     limit_reuse(Reuse::WhileUnchanged);
   }

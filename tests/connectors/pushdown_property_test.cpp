@@ -126,9 +126,9 @@ Table reshaped(const Table& table, std::uint64_t seed) {
   Random random(seed);
   const Field& field = table.schema()[random.below(table.schema().size())];
   const Table renamed = table.rename_columns("Renamed = " + field.name).move_columns_up("Renamed");
-  const Table sorted = field.type.is_vector() ? table
-                       : random.one_in(2)     ? table.sort(field.name)
-                                              : table.sort_descending(field.name);
+  Table sorted = field.type.is_vector() ? table
+                 : random.one_in(2)     ? table.sort(field.name)
+                                        : table.sort_descending(field.name);
   switch (random.below(6)) {
   case 0:
     return renamed.where("ii % 3 != 1");

@@ -198,7 +198,7 @@ function showTables(graph) {
   for (const { table, x, y } of places.values()) {
     const box = add(svg, "rect", { x, y, width, height, rx: table.is_listener ? 18 : 5, fill: heat(table.run_ns / most) });
     add(box, "title", {}, `${table.name}\n${table.operation} ${table.arguments}`);
-    const cut = (text) => (text.length > 18 ? `${text.slice(0, 17)}…` : text);
+    const cut = (text) => (text.length > 16 ? `${text.slice(0, 15)}…` : text);
     add(svg, "text", { x: x + 8, y: y + 15, "font-weight": 600 }, cut(table.name));
     add(svg, "text", { x: x + 8, y: y + 29 }, cut(`${share(table)} ${table.operation}`));
   }

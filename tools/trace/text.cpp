@@ -28,7 +28,7 @@ std::string grid(const Strings& names, const std::vector<Row>& rows) {
     for (std::size_t column = 1; column < cells.size(); ++column) {
       text += fmt::format("  {:>{}}", cells[column], widths[column]);
     }
-    text += "\n";
+    text += '\n';
   }
   return text;
 }

@@ -271,7 +271,7 @@ TEST_CASE_FIXTURE(ManualGraph, "a rollup of a blink table covers all rows since 
 TEST_CASE_FIXTURE(ManualGraph, "hierarchies refuse what they cannot show") {
   using enum ErrorKind;
   const InputTable input = graph.input_table(desk_schema);
-  const Table table = input.table();
+  const Table& table = input.table();
   check_error(TypeMismatch, "tree: the id 'Sym' is string but the parent 'Qty' is int",
               [&] { (void)table.tree("Sym", "Qty"); });
   check_error(InvalidArgument, "both the id and the parent",
