@@ -6,6 +6,8 @@
 #include <tickgraph/print.hpp>
 
 #include <CLI/CLI.hpp>
+#include <malloc.h>
+#include <sys/resource.h>
 
 #include <charconv>
 #include <cmath>
@@ -186,6 +188,11 @@ void report(std::string_view message) {
 
 int main(int argc, char** argv) {
   using namespace tickgraph;
+  // glibc reserves 64 MB of addresses for each thread's heap, which would use up a cap on them.
+  if (rlimit addresses{};
+      getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
+    mallopt(M_ARENA_MAX, 1);
+  }
   try {
     const Ending ending = execute(argc, argv);
     if (std::fputs(ending.text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
