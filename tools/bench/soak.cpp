@@ -188,11 +188,21 @@ void slow_readers(bool overwrites) {
 } // namespace
 } // namespace tickgraph::bench
 
-int main() {
+int main(int argc, char** argv) {
   using namespace tickgraph::bench;
-  watch_leftovers(build_and_release);
-  watch_leftovers(ever_new_keys);
-  watch_leftovers(week_of_windows);
-  slow_readers(false);
-  slow_readers(true);
+  const std::vector<std::pair<std::string_view, void (*)()>> runs = {
+      {"rounds", [] { watch_leftovers(build_and_release); }},
+      {"keys", [] { watch_leftovers(ever_new_keys); }},
+      {"week", [] { watch_leftovers(week_of_windows); }},
+      {"readers", [] { slow_readers(false); }},
+      {"readers", [] { slow_readers(true); }}};
+  if (argc > 1 && std::ranges::count(runs, argv[1], &decltype(runs)::value_type::first) == 0) {
+    fmt::print(stderr, "name one of rounds, keys, week and readers, or none for all\n");
+    return 2;
+  }
+  for (const auto& [name, run] : runs) {
+    if (argc == 1 || name == argv[1]) {
+      run();
+    }
+  }
 }
