@@ -10,6 +10,6 @@ from engines import start_deephaven
 def deephaven(tmp_path_factory):
     """One JVM for all tests. Their tables are small, so it spends little on optimizing."""
     home = tmp_path_factory.mktemp("deephaven")
-    options = ["-Xmx2g", "-XX:TieredStopAtLevel=1"]
+    options = ["-Xmx2g", "-XX:+UseParallelGC", "-XX:TieredStopAtLevel=1"]
     with closing(start_deephaven(home, Path(__file__).with_name("Oracle.java"), options)) as worker:
         yield worker

@@ -30,7 +30,7 @@ TOLERANCE = 1e-11
 def checksum(table: pa.Table, ordered: list[str], inexact: list[str]) -> Json:
     def hashes(names: Iterable[str], start: Words) -> Words:
         for name in names:
-            start = _mix(start + _cells(table[name]))
+            start = _mix(start + cells(table[name]))
         return start
 
     exact = sorted(set(table.column_names) - set(inexact))
@@ -57,15 +57,15 @@ def _mix(words: Words) -> Words:
     return words ^ (words >> np.uint64(32))
 
 
-def _cells(column: pa.ChunkedArray) -> Words:
+def cells(column: pa.ChunkedArray) -> Words:
     if pa.types.is_floating(column.type):
-        cells = column.cast(pa.float64()).combine_chunks().view(pa.int64())
+        bits = column.cast(pa.float64()).combine_chunks().view(pa.int64())
     elif pa.types.is_timestamp(column.type):
-        cells = column.cast(pa.timestamp("ns", column.type.tz)).cast(pa.int64())
+        bits = column.cast(pa.timestamp("ns", column.type.tz)).cast(pa.int64())
     elif pa.types.is_integer(column.type):
-        cells = column.cast(pa.int64())
+        bits = column.cast(pa.int64())
     else:
         coded = column.cast(pa.large_binary()).combine_chunks().dictionary_encode()
         crcs = pa.array(map(zlib.crc32, coded.dictionary.to_pylist()), pa.int64())
-        cells = crcs.take(coded.indices)
-    return np.asarray(cells.fill_null(NULL_CELL)).view(np.uint64)
+        bits = crcs.take(coded.indices)
+    return np.asarray(bits.fill_null(NULL_CELL)).view(np.uint64)

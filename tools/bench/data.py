@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
+import pyarrow.compute
 import pyarrow.csv
 import pyarrow.parquet
 
@@ -24,7 +26,9 @@ SCHEMA = pa.schema(
     }
 )
 START = np.datetime64("2025-01-02T14:30", "us").astype(np.int64)
-STRING_COLUMNS = [field.name for field in SCHEMA if field.type == pa.string()]
+# Each string is its column's prefix and a number.
+PREFIXES = {"Sym": "SYM", "Account": "ACCOUNT", "OrderId": "ORDER"}
+STRING_COLUMNS = list(PREFIXES)
 
 
 @dataclass(frozen=True)
@@ -42,14 +46,21 @@ class Data:
 
     def file(self, extension: str) -> Path:
         """The rows as "parquet" or "csv"."""
-        return self.stored(f"rows.{extension}", self._generate)
+        return self.stored(
+            f"rows.{extension}", self._generate if extension == "parquet" else self._read
+        )
+
+    def part(self, columns: list[str], rows: int) -> Path:
+        """Some columns of the first rows."""
+        name = f"{'-'.join(columns)}-{rows}.parquet"
+        return self.stored(name, lambda: self._read(columns).slice(0, rows))
 
     def slotted(self) -> Path:
         """The rows in a hundred row groups, with a column `Slot` that rises from 0 to 9,999."""
 
         def generate() -> pa.Table:
             slots = pa.array(np.arange(self.rows) * 10_000 // self.rows)
-            return self._generate().append_column("Slot", slots)
+            return self._read().append_column("Slot", slots)
 
         return self.stored("slotted.parquet", generate)
 
@@ -71,9 +82,12 @@ class Data:
             partial.rename(path)
         return path
 
+    def _read(self, columns: list[str] | None = None) -> pa.Table:
+        return pyarrow.parquet.read_table(self.file("parquet"), columns=columns)
+
     def _orders(self) -> pa.Table:
         random = np.random.default_rng([self.seed, 1])
-        ids = [f"ORDER{number}" for number in random.permutation(self.keys)]
+        ids = spelled("OrderId", random.permutation(self.keys))
         return pa.table({"OrderId": ids, "Cap": random.uniform(1, 1000, size=self.keys)})
 
     def _quotes(self) -> pa.Table:
@@ -82,7 +96,7 @@ class Data:
         times = START + random.integers(1, 20_000, size=self.keys).cumsum()
         return pa.table(
             {
-                "Sym": [f"SYM{number}" for number in random.integers(100, size=self.keys)],
+                "Sym": spelled("Sym", random.integers(100, size=self.keys)),
                 "Timestamp": pa.array(times, SCHEMA.field("Timestamp").type),
                 "Bid": random.uniform(1, 1000, size=self.keys),
             }
@@ -91,9 +105,8 @@ class Data:
     def _generate(self) -> pa.Table:
         random = np.random.default_rng(self.seed)
 
-        def strings(prefix: str, distinct: int) -> pa.Array:
-            names = pa.array([f"{prefix}{number}" for number in range(distinct)])
-            return names.take(random.integers(distinct, size=self.rows))
+        def strings(column: str, distinct: int) -> pa.Array:
+            return spelled(column, random.integers(distinct, size=self.rows))
 
         # No deleted key returns: Deephaven would give it its old place, and tickgraph the last.
         deleted, changed = np.split(random.permutation(self.keys), [self.keys // 4])
@@ -103,15 +116,21 @@ class Data:
             "Key": keys,
             "DeletedKey": np.resize(deleted, self.rows),
             "Timestamp": START + random.integers(1, 2000, size=self.rows).cumsum(),
-            "Sym": strings("SYM", 100),
-            "Account": strings("ACCOUNT", 10_000),
-            "OrderId": strings("ORDER", self.keys),
+            "Sym": strings("Sym", 100),
+            "Account": strings("Account", 10_000),
+            "OrderId": strings("OrderId", self.keys),
             "Desk": random.integers(909, size=self.rows),
             # Fine enough that no tie decides which rows a `head` of sorted prices keeps.
             "Price": random.uniform(1, 1000, size=self.rows).round(6),
             "Size": random.integers(1, 1000, size=self.rows),
         }
         return pa.table(columns, SCHEMA)
+
+
+def spelled(column: str, numbers: npt.NDArray[np.int64]) -> pa.Array:
+    """The strings of a column that have these numbers."""
+    digits = pa.array(numbers).cast(pa.string())
+    return pyarrow.compute.binary_join_element_wise(PREFIXES[column], digits, "")
 
 
 def _write_parquet(table: pa.Table, path: Path) -> None:

@@ -1,97 +1,102 @@
-"""Each engine runs in a worker process that lasts for the whole benchmark.
-
-Workers speak JSON, one object a line, on standard input and output. The first line of a worker
-gives its `version` and, by mode, the `forms` in which it can run a workload. Then it answers each
-request (see `Workload.request`, plus `form` and `checksum`) with one run:
-
-seconds    The timed part.
-checksum   Of the result, if the request asked for it. See checksum.py.
-latencies  When ticking: the seconds from each cycle's write until the listener had read its rows.
-compiling  From a JVM: the seconds that its JIT compiler worked meanwhile.
-cpu        When idle: the seconds of processor time.
-one_thread_seconds
-           When comparing threads: the seconds on one, where `seconds` are those on two.
-error      Alone, if the run failed.
-
-A worker that cannot go on says why on standard error and exits.
-"""
+"""How each engine is started. See protocol.py for what they answer."""
 
 import importlib.metadata
-import json
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
-from queries import Json
-from workloads import OURS
+from new_processes import Command, Launch, NewProcesses
+from plain_columns import PlainColumnsWorker
+from protocol import Engine, Worker
+from workload import OURS
 
 HERE = Path(__file__).resolve().parent
 
-
-class BenchError(Exception):
-    """A failure whose message is enough for the user."""
-
-
-class Worker:
-    def __init__(self, name: str, command: list[str], log: Path | None = None) -> None:
-        """With `log`, the worker's standard error goes to that file."""
-        self.name = name
-        self._see = f"see {log}" if log else "see above"
-        with log.open("w") if log else open(2, "w", closefd=False) as errors:
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, text=True
-            )
-        greeting = self._receive()
-        self.version: str = greeting["version"]
-        self.forms: dict[str, list[str]] = greeting["forms"]
-
-    def run(self, request: Json) -> Json:
-        print(json.dumps(request), file=self._process.stdin, flush=True)
-        reply = self._receive()
-        if "error" in reply:
-            raise BenchError(f"{self.name}: {reply['error']}")
-        return reply
-
-    def has_ended(self) -> bool:
-        return self._process.poll() is not None
-
-    def close(self) -> None:
-        """Ends the worker's input, which lets a profiler around it write its results."""
-        with suppress(subprocess.TimeoutExpired):
-            self._process.communicate(timeout=30)
-        self._process.kill()
-
-    def _receive(self) -> Json:
-        assert self._process.stdout
-        line = self._process.stdout.readline()
-        if not line:
-            status = self._process.wait()
-            raise BenchError(f"the {self.name} worker ended with status {status}; {self._see}")
-        reply: Json = json.loads(line)
-        return reply
+DEEPHAVEN_SETTINGS = [
+    "-Dprocess.info.system-info.enabled=false",
+    # By default it reads /proc around each table's turn, which is most of a small cycle.
+    "-DThreadProfiler.cpuProfilingEnabled=false",
+    "-DThreadProfiler.memoryProfilingEnabled=false",
+    "-DQueryTable.memoizeResults=false",
+]
+# The collector with the best throughput, and no threads that run during others' turns.
+FAST_JVM = ["-XX:+UseParallelGC", "-XX:MaxRAMPercentage=35"]
+READY_HEAP = ["-XX:InitialRAMPercentage=35", "-XX:+AlwaysPreTouch"]
+# For a quick start and little memory: no optimizing, and a heap that grows only with live data.
+LEAN_JVM = ["-XX:+UseSerialGC", "-XX:MaxRAMPercentage=35", "-XX:TieredStopAtLevel=1", "-Xms96m"]
+LEAN_JVM += ["-Xmn48m", "-XX:MinHeapFreeRatio=10", "-XX:SoftRefLRUPolicyMSPerMB=0"]
 
 
-def start(name: str, folder: Path, wrapper: list[str]) -> Worker:
-    """`folder` is the benchmark's part of the build. Our worker runs under `wrapper`."""
-    if name == OURS:
-        return Worker(name, [*wrapper, str(folder / "tickgraph-bench")])
-    if name == "deephaven":
-        memory = ["-XX:InitialRAMPercentage=35", "-XX:MaxRAMPercentage=35", "-XX:+AlwaysPreTouch"]
-        return start_deephaven(folder / "deephaven", HERE / "deephaven" / "Worker.java", memory)
-    return Worker(name, [sys.executable, str(HERE / "peer_worker.py"), name])
+class Engines(ExitStack):
+    """Starts each engine when it is first needed, and ends them all on exit.
+
+    Besides the peers and `OURS`, which is C++, there are tickgraph's "command" and "python", and
+    "deephaven_python".
+    """
+
+    def __init__(self, build: Path, wrapper: list[str]) -> None:
+        """`build` is Meson's folder. Our C++ worker runs under `wrapper`."""
+        super().__init__()
+        self._build, self._wrapper = build, wrapper
+        self._folder = build / "tools" / "bench"
+        self._dbsp = build.parent / "dbsp" / "release" / "dbsp-worker"
+        self._started: dict[tuple[str, bool], Engine] = {}
+
+    def is_missing(self, name: str) -> bool:
+        return name == "dbsp" and not self._dbsp.exists()
+
+    def get(self, name: str, fresh: bool) -> Engine:
+        """With `fresh`, each run is a new process."""
+        engine = self._started.get((name, fresh))
+        if engine is None or (isinstance(engine, Worker) and engine.has_ended()):
+            if name == "command":
+                engine = Command(self._build / "tools" / "tickgraph")
+            elif fresh:
+                engine = NewProcesses(self._launch(name, fresh))
+            else:
+                engine = self.enter_context(closing(self._launch(name, fresh)()))
+            self._started[name, fresh] = engine
+        return engine
+
+    def _launch(self, name: str, fresh: bool) -> Launch:
+        java = LEAN_JVM if fresh else FAST_JVM
+        python = [sys.executable, str(HERE / "python_worker.py")]
+        if name == OURS:
+            wrapper = [] if fresh else self._wrapper
+            return partial(Worker, name, [*wrapper, str(self._folder / "tickgraph-bench")])
+        if name == "python":
+            path = f"PYTHONPATH={HERE.parents[1] / 'python'}:{self._build / 'python'}"
+            return partial(Worker, name, ["env", path, *python, OURS])
+        if name == "dbsp":
+            return partial(PlainColumnsWorker, name, [str(self._dbsp)])
+        if name == "deephaven":
+            main = HERE / "deephaven" / "Worker.java"
+            return _deephaven(self._folder / name, main, java if fresh else java + READY_HEAP)
+        if name == "deephaven_python":
+            home = self._folder / name
+            home.mkdir(parents=True, exist_ok=True)
+            folders = [f"-Ddeephaven.{kind}Dir={home}" for kind in ("data", "cache", "config")]
+            command = [*python, "deephaven", *java, *folders, *DEEPHAVEN_SETTINGS]
+            return partial(Worker, name, command, home / "worker.log")
+        return partial(Worker, name, [sys.executable, str(HERE / "peer_worker.py"), name])
 
 
 def start_deephaven(home: Path, main: Path, java_options: list[str]) -> Worker:
-    """Compiles the class `main` into `home`, and runs it on Deephaven's engine, with no server."""
+    return _deephaven(home, main, java_options)()
+
+
+def _deephaven(home: Path, main: Path, java_options: list[str]) -> Launch:
+    """Compiles the class `main` into `home`, to run on Deephaven's engine with no server."""
     server = importlib.metadata.distribution("deephaven-server")
     jars = server.locate_file("deephaven_server/jars/*")
     sources = sorted({main, *(HERE / "deephaven").glob("*.java")})
-    subprocess.run(["javac", "-proc:none", "-cp", str(jars), "-d", home, *sources], check=True)
+    built = home / f"{main.stem}.class"
+    if not built.exists() or any(one.stat().st_mtime > built.stat().st_mtime for one in sources):
+        subprocess.run(["javac", "-proc:none", "-cp", str(jars), "-d", home, *sources], check=True)
     command = [
         "java",
-        # The collector with the best throughput, and no threads that run during others' turns.
-        "-XX:+UseParallelGC",
         *java_options,
         "--add-opens=java.base/java.nio=ALL-UNNAMED",
         "--add-opens=java.management/sun.management=ALL-UNNAMED",
@@ -100,15 +105,11 @@ def start_deephaven(home: Path, main: Path, java_options: list[str]) -> Worker:
         f"-Ddeephaven.dataDir={home}",
         f"-Ddeephaven.cacheDir={home}",
         f"-Dlogback.configurationFile={HERE / 'deephaven' / 'logback.xml'}",
-        "-Dprocess.info.system-info.enabled=false",
-        # By default it reads /proc around each table's turn, which is most of a small cycle.
-        "-DThreadProfiler.cpuProfilingEnabled=false",
-        "-DThreadProfiler.memoryProfilingEnabled=false",
-        "-DQueryTable.memoizeResults=false",
+        *DEEPHAVEN_SETTINGS,
         "-cp",
         f"{home}:{jars}",
         main.stem,
         server.version,
         str(home / "formulas"),
     ]
-    return Worker("deephaven", command, home / "worker.log")
+    return partial(Worker, "deephaven", command, home / "worker.log")

@@ -1,9 +1,7 @@
-// Measures what a feature gains or costs, against the same work without it. docs/performance.md
+// Measures what a data index gains, against the same work without it. docs/performance.md
 // gives the method.
 
 #include <tickgraph/tickgraph.hpp>
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <numeric>
@@ -75,33 +73,6 @@ void lookups(Runtime& runtime, const std::string& column) {
              sums[1]);
 }
 
-void tracing(Runtime& runtime) {
-  constexpr int cycles = 20'000;
-  const Batch rows = accounts(runtime, 1000, 100).snapshot().batch();
-  const UpdateGraph graph = runtime.graph("main", {.clock = Clock::Manual});
-  const Publisher input = graph.publisher(rows.schema());
-  const Table sums = input.table()
-                         .where("Price > 250")
-                         .update("Value = Price * Id")
-                         .sum_by("Account")
-                         .sort("Value");
-  const std::filesystem::path file =
-      std::filesystem::temp_directory_path() / fmt::format("tickgraph-features-{}.jsonl", getpid());
-  const auto run = [&](const TraceOptions& options) {
-    runtime.trace(options);
-    for (int cycle = 0; cycle < cycles; ++cycle) {
-      input.add(rows);
-      graph.step();
-    }
-    runtime.trace({});
-  };
-  const auto [off, on] = race(9, [&] { run({}); }, [&] { run({.file = file}); });
-  std::filesystem::remove(file);
-  fmt::print("A cycle of 1,000 rows through five tables: {:.1f} us, traced to a file {:.1f} us "
-             "({:+.1f}%)\n",
-             off * 1e6 / cycles, on * 1e6 / cycles, 100 * (on / off - 1));
-}
-
 } // namespace
 } // namespace tickgraph::bench
 
@@ -113,5 +84,4 @@ int main() {
   }
   lookups(runtime, "Id");
   lookups(runtime, "Account");
-  tracing(runtime);
 }

@@ -1,6 +1,5 @@
-"""Runs one workload on all its engines, in turns."""
+"""Runs one workload and all that it is measured against, in turns."""
 
-import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,95 +7,118 @@ from dataclasses import dataclass
 import numpy as np
 
 from checksum import agree
-from engines import BenchError, Worker
+from protocol import BenchError, Engine
 from queries import Json
-from workloads import Workload
+from results import Figure
+from workload import OURS, Workload
 
 FEWEST_REPEATS = 3
 MOST_REPEATS = 15
 REPEAT_SECONDS = 2.0
-MOST_WARM_SECONDS = 8.0
+# Without a JIT compiler, only caches and the allocator get warm.
+MOST_WARM_SECONDS = 1.0
+MOST_JVM_WARM_SECONDS = 8.0
 # An engine is warm once a round gains, and spends in a JIT compiler, less than this share.
 SETTLED = 0.1
+# A warm form that takes this many times as long as another is not tried again.
+HOPELESS = 2
 
 
-@dataclass(frozen=True)
-class Figure:
-    """One line of the report."""
+@dataclass
+class Entrant:
+    """One column of a figure."""
 
-    name: str
-    family: str
-    unit: str
-    higher_is_better: bool
-    # By engine: the value of each repeat, and the form that gave them.
-    samples: dict[str, list[float]]
-    forms: dict[str, str]
+    title: str
+    workload: Workload
+    engine: Engine
 
-    def median(self, engine: str) -> float:
-        return statistics.median(self.samples[engine])
+    def __post_init__(self) -> None:
+        self.request = self.workload.request()
+
+    def run(self, form: str, checksum: bool = False) -> Json:
+        return self.engine.run({**self.request, "form": form, "checksum": checksum})
 
 
-def measure(
-    workload: Workload, request: Json, workers: list[Worker], repeats: int | None, warm: bool
-) -> list[Figure]:
+Value = Callable[[Workload, Json], float]
+
+
+def _latency(percent: int) -> Value:
+    return lambda _, reply: float(np.percentile(reply["latencies"], percent)) * 1e6
+
+
+# By `Workload.measure`: the unit, and each figure's value by the end of its name.
+MEASURES: dict[str, tuple[str, dict[str, Value]]] = {
+    "throughput": ("M rows/s", {"": lambda workload, run: workload.rows / run["seconds"] / 1e6}),
+    "latency": ("µs", {" median": _latency(50), " p99": _latency(99)}),
+    "time": ("ms", {"": lambda _, run: run["seconds"] * 1e3}),
+    "memory": ("MB", {"": lambda _, run: run["peak_bytes"] / 1e6}),
+    "cpu": ("% of a core", {"": lambda _, run: 100 * run["cpu"] / run["seconds"]}),
+}
+
+
+def measure(entrants: list[Entrant], repeats: int | None, warm: bool) -> list[Figure]:
     """Without `repeats`, takes as many as fit in `REPEAT_SECONDS`, within the limits above."""
-    checksums: dict[str, Json] | None = {} if len(workers) > 1 else None
-    warming = MOST_WARM_SECONDS * workload.patience if warm else 0
-    forms = {worker.name: _best_form(worker, request, checksums, warming) for worker in workers}
+    [ours] = (entrant for entrant in entrants if entrant.title == OURS)
+    workload = ours.workload
+    alike = [entrant.title for entrant in entrants if entrant.request == ours.request]
+    checksums: dict[str, Json] = {}
+    forms = {}
+    for entrant in entrants:
+        is_checked = len(alike) > 1 and entrant.title in alike
+        patience = workload.patience if warm and not workload.fresh else 0
+        forms[entrant.title] = _best_form(entrant, checksums if is_checked else None, patience)
 
-    replies: dict[str, list[Json]] = {worker.name: [] for worker in workers}
+    if workload.measure == "memory":
+        repeats = repeats or 1
+    replies: dict[str, list[Json]] = {entrant.title: [] for entrant in entrants}
     deadline = time.monotonic() + REPEAT_SECONDS * workload.patience
     for repeat in range(repeats or MOST_REPEATS):
         if not repeats and repeat >= FEWEST_REPEATS and time.monotonic() > deadline:
             break
-        first = repeat % len(workers)
-        for worker in workers[first:] + workers[:first]:
-            reply = worker.run({**request, "form": forms[worker.name], "checksum": False})
-            replies[worker.name].append(reply)
+        first = repeat % len(entrants)
+        for entrant in entrants[first:] + entrants[:first]:
+            replies[entrant.title].append(entrant.run(forms[entrant.title]))
 
-    def figure(name: str, unit: str, value: Callable[[Json], float]) -> Figure:
-        samples = {engine: [value(run) for run in runs] for engine, runs in replies.items()}
-        higher_is_better = workload.measure in ("throughput", "speedup")
-        return Figure(name, workload.family, unit, higher_is_better, samples, forms)
+    def samples(value: Value) -> dict[str, list[float]]:
+        return {
+            entrant.title: [value(entrant.workload, reply) for reply in replies[entrant.title]]
+            for entrant in entrants
+        }
 
-    if workload.measure == "latency":
-        return [
-            figure(f"{workload.name} median", "µs", lambda run: _latency(run, 50)),
-            figure(f"{workload.name} p99", "µs", lambda run: _latency(run, 99)),
-        ]
-    if workload.measure == "speedup":
-        unit = "two threads against one"
-        return [figure(workload.name, unit, lambda run: run["one_thread_seconds"] / run["seconds"])]
-    if workload.measure == "cpu":
-        return [figure(workload.name, "% of a core", lambda run: 100 * run["cpu"] / run["seconds"])]
-    return [figure(workload.name, "M rows/s", lambda run: workload.rows / run["seconds"] / 1e6)]
+    unit, values = MEASURES[workload.measure]
+    return [
+        Figure(
+            workload.name + ending, unit, workload.measure == "throughput", samples(value), forms
+        )
+        for ending, value in values.items()
+    ]
 
 
-def _latency(reply: Json, percent: int) -> float:
-    return float(np.percentile(reply["latencies"], percent)) * 1e6
-
-
-def _best_form(
-    worker: Worker, request: Json, checksums: dict[str, Json] | None, warm_seconds: float
-) -> str:
-    """Warms up every form in turn, holds its result against `checksums`, and names the fastest."""
-    fastest: dict[str, float] = {}
-    for form in worker.forms[request["mode"]]:
-        reply = worker.run({**request, "form": form, "checksum": checksums is not None})
-        fastest[form] = reply["seconds"]
+def _best_form(entrant: Entrant, checksums: dict[str, Json] | None, patience: float) -> str:
+    """Warms up every form in turn, holds its result against `checksums`, and names the best."""
+    cost = "peak_bytes" if entrant.workload.measure == "memory" else "seconds"
+    least: dict[str, float] = {}
+    for form in entrant.engine.forms[entrant.workload.mode]:
+        reply = entrant.run(form, checksums is not None)
+        least[form] = reply[cost]
         if checksums is not None:
-            _record(checksums, f"{worker.name} ({form})", reply["checksum"])
+            _record(checksums, f"{entrant.title} ({form})", reply["checksum"])
 
-    deadline, warming = time.monotonic() + warm_seconds, True
-    while warming and time.monotonic() + sum(fastest.values()) < deadline:
-        best, start, compiling = min(fastest.values()), time.monotonic(), 0.0
-        for form in fastest:
-            reply = worker.run({**request, "form": form, "checksum": False})
-            fastest[form] = min(fastest[form], reply["seconds"])
+    seconds = MOST_JVM_WARM_SECONDS if "compiling" in reply else MOST_WARM_SECONDS
+    deadline = time.monotonic() + seconds * patience
+    warming, round_seconds = True, sum(least.values())
+    while warming and time.monotonic() + round_seconds < deadline:
+        best, start, compiling = min(least.values()), time.monotonic(), 0.0
+        for form in list(least):
+            reply = entrant.run(form)
+            least[form] = min(least[form], reply["seconds"])
             compiling += reply.get("compiling", 0)
-        improved = min(fastest.values()) < (1 - SETTLED) * best
-        warming = improved or compiling > SETTLED * (time.monotonic() - start)
-    return min(fastest, key=lambda form: fastest[form])
+            is_warm = reply.get("compiling", 0) < SETTLED * reply["seconds"]
+            if is_warm and least[form] > HOPELESS * min(least.values()):
+                del least[form]
+        round_seconds = time.monotonic() - start
+        warming = min(least.values()) < (1 - SETTLED) * best or compiling > SETTLED * round_seconds
+    return min(least, key=lambda form: least[form])
 
 
 def _record(checksums: dict[str, Json], label: str, checksum: Json) -> None:

@@ -1,7 +1,7 @@
 # run.py looks for it here.
 executable(
   'tickgraph-bench',
-  files('checksum.cpp', 'worker.cpp'),
+  files('bare_loops.cpp', 'checksum.cpp', 'worker.cpp'),
   cpp_args: '-DTICKGRAPH_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [query, boost],
 )

@@ -1,4 +1,4 @@
-"""The worker for the peer that its one argument names. See engines.py for the protocol."""
+"""The worker for the peer that its one argument names. See protocol.py."""
 
 import json
 import sys

@@ -1,98 +1,130 @@
-"""The figures as a table, and as JSON."""
+"""The results as tables: for the terminal, and in Markdown for docs/performance.md."""
 
-import os
-import platform
 import statistics
-from dataclasses import asdict
+import textwrap
+from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 
-from measure import Figure
-from queries import Json
-from workloads import OURS
+from protocol import BenchError
+from results import Figure, Results
+from targets import Verdict, verdicts
+from workload import BARE_LOOP, OURS
 
-BEST_PEER = "best peer"
+BEGIN = "<!-- From here on, ./dev bench --docs writes the text. -->"
+END = "<!-- Here its text ends. -->"
 
+TITLES = {"deephaven": "Deephaven", "dbsp": "DBSP", "polars": "Polars", "duckdb": "DuckDB"}
+TITLES |= {"datafusion": "DataFusion", BARE_LOOP: "bare loop"}
 
-def hardware() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    models = (line.partition(": ")[2] for line in lines if line.startswith("model name"))
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-    cores = len(os.sched_getaffinity(0))
-    return f"{next(models, platform.machine())}, {cores} cores, {memory:.0f} GiB"
-
-
-def ratios(figure: Figure) -> dict[str, float]:
-    """How many times better ours is than each peer's, and than the best of them."""
-    power = 1 if figure.higher_is_better else -1
-    peers = [engine for engine in figure.samples if engine != OURS]
-    by_peer = {peer: (figure.median(OURS) / figure.median(peer)) ** power for peer in peers}
-    return {**by_peer, BEST_PEER: min(by_peer.values())} if peers else {}
+# The first row is the header, and the first column is text.
+Table = list[list[str]]
 
 
-def mean_ratios(figures: list[Figure]) -> dict[str, float]:
-    """The geometric means of `ratios`, over the figures that have each peer."""
-    each = [ratios(figure) for figure in figures]
-    peers = dict.fromkeys(peer for one in each for peer in one)
-    return {
-        peer: statistics.geometric_mean(one[peer] for one in each if peer in one) for peer in peers
-    }
+def title_of(column: str) -> str:
+    return TITLES.get(column, column)
 
 
-def families(figures: list[Figure]) -> dict[str, list[Figure]]:
-    return {name: list(members) for name, members in groupby(figures, lambda one: one.family)}
+def as_text(results: Results) -> str:
+    tables = _families(results, str).values()
+    return "\n\n".join([*map(_aligned, tables), *_summary(results, _aligned)])
 
 
-def as_json(figures: list[Figure], setup: Json) -> Json:
-    return {
-        **setup,
-        "figures": [
-            {
-                **asdict(figure),
-                "medians": {engine: figure.median(engine) for engine in figure.samples},
-                "ratios": ratios(figure),
-            }
-            for figure in figures
-        ],
-        "geometric_means": {name: mean_ratios(each) for name, each in families(figures).items()},
-    }
+def write_page(results: Results, page: Path, chart: str) -> None:
+    """Replaces the marked part of the page. `chart` is the name of a file beside it."""
+    before, _, rest = page.read_text().partition(BEGIN)
+    _, end, after = rest.partition(END)
+    if not end:
+        raise BenchError(f"{page} lacks the lines '{BEGIN}' and '{END}'")
+    parts = [
+        *reversed(_summary(results, _markdown)),
+        f"![The ratio of each workload that has a target]({chart})",
+    ]
+    for family, table in _families(results, "`{}`".format).items():
+        parts += [f"### {family.replace('_', ' ').capitalize()}", _markdown(table)]
+    page.write_text("\n\n".join([before + BEGIN, *parts, END + after]))
 
 
-def as_text(figures: list[Figure], setup: Json) -> str:
-    versions = ", ".join(f"{name} {version}" for name, version in setup["versions"].items())
-    footer = (
-        f"Medians. A ratio above 1 is in {OURS}'s favor.\n"
-        f"{setup['rows']:,} rows, seed {setup['seed']}\n{versions}\n{setup['hardware']}"
+def _summary(results: Results, show: Callable[[Table], str]) -> list[str]:
+    """The targets, if any has figures, and then how the figures were taken."""
+    versions = ", ".join(f"{title_of(name)} {text}" for name, text in results.versions.items())
+    commands = ", then ".join(f"`{command}`" for command in results.commands)
+    notes = [
+        f"From {commands}: {results.rows:,} rows, seed {results.seed}, on {results.hardware}.",
+        f"Versions: {versions}.",
+        f"Figures are medians, and a ratio above 1 is in {OURS}'s favor.",
+        *(
+            f"{title_of(peer)} is missing, so its targets are held against the fastest other peer."
+            for peer in results.missing
+        ),
+        *(f"`{name}` failed." for name in results.failed),
+    ]
+    found = verdicts(results)
+    header = ["Target", "Against", "Mean", "Wanted", "Least", "Wanted", "Result"]
+    targets = [show([header, *map(_target_row, found)])] if found else []
+    return [*targets, textwrap.fill(" ".join(notes), 100, break_on_hyphens=False)]
+
+
+def _target_row(verdict: Verdict) -> list[str]:
+    target = verdict.target
+    ratios = (verdict.mean, target.mean, min(verdict.ratios.values()), target.each)
+    missed = (
+        f"missed by {len(verdict.short)} of {len(verdict.ratios)}" if verdict.short else "missed"
     )
-    return "\n\n".join([*map(_table, families(figures).values()), footer])
+    against = " or ".join(map(title_of, target.against))
+    return [target.title, against, *map(_times, ratios), "met" if verdict.is_met else missed]
+
+
+def _families(results: Results, quoted: Callable[[str], str]) -> dict[str, Table]:
+    found = verdicts(results)
+    outcomes = {name: "met" for one in found if one.target.each for name in one.ratios}
+    outcomes |= {name: "missed" for one in found for name in one.short}
+    families = groupby(results.figures, lambda figure: figure.family)
+    return {name: _family(list(figures), outcomes, quoted) for name, figures in families}
+
+
+def _family(figures: list[Figure], outcomes: dict[str, str], quoted: Callable[[str], str]) -> Table:
+    others = list(dict.fromkeys(title for figure in figures for title in figure.ratios()))
+    has_targets = any(figure.name in outcomes for figure in figures)
+
+    def row(name: str, values: dict[str, str], ratios: dict[str, str], outcome: str) -> list[str]:
+        beside = [cells.get(title, "") for title in others for cells in (values, ratios)]
+        return [name, values.get(OURS, ""), *beside, *[outcome] * has_targets]
+
+    titles = {title: title_of(title) for title in (OURS, *others)}
+    table = [
+        row(f"Workload, in {figures[0].unit}", titles, dict.fromkeys(others, "ratio"), "target")
+    ]
+    for figure in figures:
+        medians = {title: _number(value) for title, value in figure.medians().items()}
+        ratios = {title: _times(ratio) for title, ratio in figure.ratios().items()}
+        table.append(row(quoted(figure.name), medians, ratios, outcomes.get(figure.name, "")))
+    if others and len(figures) > 2:
+        each = [figure.ratios() for figure in figures]
+        means = {
+            title: _times(statistics.geometric_mean(one[title] for one in each if title in one))
+            for title in others
+        }
+        table.append(row("Geometric mean", {}, means, ""))
+    return table
 
 
 def _number(value: float) -> str:
-    return f"{value:,.2f}" if value >= 1 else f"{value:#.3g}"
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
-def _table(figures: list[Figure]) -> str:
-    engines = dict.fromkeys(engine for figure in figures for engine in figure.samples)
-    peers = [engine for engine in engines if engine != OURS]
-    overall = [BEST_PEER] if len(peers) > 1 else []
+def _times(ratio: float | None) -> str:
+    return "" if ratio is None else f"{_number(ratio)}\N{MULTIPLICATION SIGN}"
 
-    def line(name: str, values: dict[str, str], by_peer: dict[str, str]) -> list[str]:
-        beside = [cell for peer in peers for cell in (values.get(peer, ""), by_peer.get(peer, ""))]
-        return [name, values.get(OURS, ""), *beside, *(by_peer[label] for label in overall)]
 
-    def times(by_peer: dict[str, float]) -> dict[str, str]:
-        return {peer: f"{ratio:.2f}x" for peer, ratio in by_peer.items()}
-
-    titles = {**dict.fromkeys(peers, "ratio"), BEST_PEER: f"to {BEST_PEER}"}
-    lines = [line(figures[0].unit, {engine: engine for engine in engines}, titles)]
-    for figure in figures:
-        medians = {engine: _number(figure.median(engine)) for engine in figure.samples}
-        lines.append(line(figure.name, medians, times(ratios(figure))))
-    if peers and len(figures) > 1:
-        lines.append(line("geometric mean", {}, times(mean_ratios(figures))))
-
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+def _aligned(table: Table) -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join(
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
-        for name, *cells in lines
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+        for name, *cells in table
     )
+
+
+def _markdown(table: Table) -> str:
+    header, *rows = (f"| {' | '.join(cells)} |" for cells in table)
+    return "\n".join([header, "|---|" + "--:|" * (len(table[0]) - 1), *rows])

@@ -6,16 +6,22 @@ import re
 import shlex
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
-import engines
 import report
 from data import Data
-from engines import BenchError, Worker
-from measure import Figure, measure
-from workloads import OURS, PEERS, workloads
+from engines import Engines
+from measure import Entrant, measure
+from protocol import BenchError
+from results import Results, hardware
+from targets import verdicts
+from workload import OURS, PEERS, Workload
+from workloads import workloads
 
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+CHART = PAGE.with_suffix(".svg")
 FULL_ROWS = 10_000_000
 QUICK_ROWS = 200_000
 FEWEST_ROWS = 10_000
@@ -46,17 +52,23 @@ def parse_options() -> argparse.Namespace:
     add("filter", nargs="?", default="", help="a regular expression to find in workload names")
     add("--build", type=Path, required=True, help="a Meson build folder with -Dbench=true")
     add("--rows", type=int, help=f"rows of data (default: {FULL_ROWS:,})")
-    add("--seed", type=int, default=1, help="decides the data (default: 1)")
+    add("--seed", type=int, help="decides the data (default: 1)")
     add("--repeats", type=int, help="timed runs of each engine (default: 3 to 15, as time allows)")
     add("--quick", action="store_true", help=f"{QUICK_ROWS:,} rows, one repeat, little warming")
     add("--peers", type=peer_list, default=PEERS, help="a list such as polars,duckdb, or none")
     add("--json", type=Path, metavar="FILE", help="also write the figures and every sample here")
+    add("--docs", action="store_true", help=f"also write the tables and the chart of {PAGE.name}")
+    saved = parser.add_mutually_exclusive_group().add_argument
+    saved("--load", type=Path, metavar="FILE", help="report what --json saved, and run nothing")
+    saved("--update", type=Path, metavar="FILE", help="run, and replace those figures in the file")
     add("--under", default="", metavar="COMMAND", help="run tickgraph under a profiler")
     add("--list", action="store_true", help="print the names of the workloads, and run nothing")
     options = parser.parse_args()
 
-    if options.rows is None:
-        options.rows = QUICK_ROWS if options.quick else FULL_ROWS
+    if (options.load or options.update) and (options.rows, options.seed) != (None, None):
+        parser.error("a saved file decides --rows and --seed")
+    if options.load and options.filter:
+        parser.error("--load takes no filter; --update runs some workloads again")
     if options.repeats is None and options.quick:
         options.repeats = 1
     for name, least in (("rows", FEWEST_ROWS), ("seed", 0), ("repeats", 1)):
@@ -68,54 +80,97 @@ def parse_options() -> argparse.Namespace:
         options.filter = re.compile(options.filter)
     except re.error as error:
         parser.error(f"the filter '{options.filter}' is no regular expression: {error}")
+    options.build = options.build.resolve()
     return options
 
 
+def starting_results(options: argparse.Namespace) -> Results:
+    if saved := options.load or options.update:
+        results = Results.load(saved)
+        if options.update and results.hardware != hardware():
+            raise BenchError(f"'{saved}' is from {results.hardware}, and this is {hardware()}")
+        return results
+    rows = options.rows or (QUICK_ROWS if options.quick else FULL_ROWS)
+    return Results(rows, 1 if options.seed is None else options.seed)
+
+
+def command_of(options: argparse.Namespace) -> str:
+    """With those of the options that decide the figures."""
+    words = [
+        "./dev",
+        "bench",
+        *filter(None, [options.filter.pattern]),
+        *["--quick"] * options.quick,
+    ]
+    for name in ("rows", "seed", "repeats"):
+        if (value := getattr(options, name)) is not None:
+            words += [f"--{name}", str(value)]
+    if options.peers != PEERS:
+        words += ["--peers", ",".join(options.peers) or "none"]
+    return shlex.join(words)
+
+
+def save(results: Results, options: argparse.Namespace) -> None:
+    saved = results.as_json() | {"targets": [verdict.as_json() for verdict in verdicts(results)]}
+    for file in filter(None, (options.json, options.update)):
+        file.write_text(json.dumps(saved, indent=1) + "\n")
+
+
+def run_workloads(
+    chosen: list[Workload], order: list[str], results: Results, options: argparse.Namespace
+) -> None:
+    results.commands = list(dict.fromkeys([*results.commands, command_of(options)]))
+    with Engines(options.build, shlex.split(options.under)) as engines:
+
+        def entrants(workload: Workload) -> Iterator[Entrant]:
+            for title, variant in workload.entrants().items():
+                if title in PEERS and title not in options.peers:
+                    continue
+                results.missing = [peer for peer in results.missing if peer != title]
+                if engines.is_missing(title):
+                    results.missing.append(title)
+                    continue
+                engine = engines.get(variant.engine, variant.fresh)
+                if variant.engine in (OURS, *PEERS):
+                    results.versions[variant.engine] = engine.version
+                yield Entrant(title, variant, engine)
+
+        for workload in chosen:
+            start = time.monotonic()
+            taking_part = list(entrants(workload))
+            try:
+                figures = measure(taking_part, options.repeats, not options.quick)
+                print(f"{workload.name}: {time.monotonic() - start:.1f} s", file=sys.stderr)
+            except BenchError as error:
+                figures = []
+                print(f"error: {workload.name}: {error}", file=sys.stderr)
+            results.put(workload.name, figures, order)
+            save(results, options)
+
+
 def run(options: argparse.Namespace) -> int:
-    folder = options.build.resolve() / "tools" / "bench"
-    data = Data(folder / "data", options.rows, options.seed)
-    chosen = [workload for workload in workloads(data) if options.filter.search(workload.name)]
+    results = starting_results(options)
+    data = Data(options.build / "tools" / "bench" / "data", results.rows, results.seed)
+    every = list(workloads(data))
+    chosen = [workload for workload in every if options.filter.search(workload.name)]
     if not chosen:
         raise BenchError(f"no workload matches '{options.filter.pattern}'; --list names them")
     if options.list:
         print("\n".join(workload.name for workload in chosen))
         return 0
 
-    figures: list[Figure] = []
-    workers: dict[str, Worker] = {}
-    failed: list[str] = []
-    with ExitStack() as running:
-        for workload in chosen:
-            request = workload.request()
-            names = [OURS, *(peer for peer in workload.peers if peer in options.peers)]
-            for name in names:
-                if name not in workers or workers[name].has_ended():
-                    worker = engines.start(name, folder, shlex.split(options.under))
-                    workers[name] = running.enter_context(closing(worker))
-            print(workload.name, file=sys.stderr)
-            try:
-                taking_part = [workers[name] for name in names]
-                figures += measure(
-                    workload, request, taking_part, options.repeats, not options.quick
-                )
-            except BenchError as error:
-                print(f"error: {workload.name}: {error}", file=sys.stderr)
-                failed.append(workload.name)
+    if options.load:
+        save(results, options)
+    else:
+        run_workloads(chosen, [workload.name for workload in every], results, options)
+    print(report.as_text(results))
+    if options.docs:
+        # Matplotlib takes a second to import.
+        import chart
 
-    setup = {
-        "rows": data.rows,
-        "seed": data.seed,
-        "versions": {name: worker.version for name, worker in workers.items()},
-        "hardware": report.hardware(),
-        "failed": failed,
-    }
-    if figures:
-        print(report.as_text(figures, setup))
-    if failed:
-        print(f"Failed: {', '.join(failed)}")
-    if options.json:
-        options.json.write_text(json.dumps(report.as_json(figures, setup), indent=1) + "\n")
-    return 1 if failed else 0
+        report.write_page(results, PAGE, CHART.name)
+        chart.draw(verdicts(results), CHART)
+    return 1 if results.failed else 0
 
 
 if __name__ == "__main__":

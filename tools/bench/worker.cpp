@@ -1,5 +1,6 @@
-// The benchmark's worker for tickgraph. See engines.py for the protocol.
+// The benchmark's worker for tickgraph. See protocol.py.
 
+#include "bare_loops.hpp"
 #include "checksum.hpp"
 #include "tools/query/steps.hpp"
 
@@ -85,6 +86,16 @@ Feed make_feed(const UpdateGraph& graph, const Table& data, const Message& reque
   return feed;
 }
 
+/// Chains of ten tables, whose sources get no rows.
+std::vector<Table> quiet_tables(const UpdateGraph& graph, int count) {
+  std::vector<Table> tables;
+  for (int table = 0; table < count; ++table) {
+    tables.push_back(table % 10 == 0 ? graph.publisher({{"Price", Type::Double}}).table()
+                                     : tables.back().where("Price > 0"));
+  }
+  return tables;
+}
+
 class Worker {
 public:
   Message serve(const Message& request) {
@@ -94,9 +105,13 @@ public:
       return reply;
     }
     if (request.at("mode") == "threads") {
-      reply["one_thread_seconds"] = seconds_on_threads(request, 1);
-      reply["seconds"] = seconds_on_threads(request, 2);
-      return reply;
+      return {{"seconds", seconds_on_threads(request)}};
+    }
+    if (request.at("mode") == "bare") {
+      const BareLoop loop = bare_loop(request.at("query"), columns_of(request).snapshot().batch());
+      const auto start = Timer::now();
+      loop();
+      return {{"seconds", seconds(Timer::now() - start)}};
     }
     const bool ticking = request.contains("cycle_rows");
     const Batch result = ticking ? run_ticking(request, reply) : run_static(request, reply);
@@ -167,6 +182,7 @@ private:
 
   Batch run_ticking(const Message& request, Message& reply) {
     const UpdateGraph graph = new_graph({.clock = Clock::Manual});
+    const std::vector<Table> quiet = quiet_tables(graph, request.value("quiet_tables", 0));
     const Feed feed = make_feed(graph, data(request), request);
     Steps steps = with_lookups(request);
     for (const Message& branch : request.at("branches")) {
@@ -188,6 +204,7 @@ private:
 
     std::vector<double> latencies;
     latencies.reserve(feed.writes.size());
+    runtime_.trace({.file = request.value("trace", "")});
     const auto start = Timer::now();
     for (const auto& write : feed.writes) {
       const auto written_at = Timer::now();
@@ -197,9 +214,11 @@ private:
         latencies.push_back(seconds(read_at - written_at));
       }
     }
+    // Waits for the rest of a trace to be written.
+    runtime_.trace({});
     const auto cycles_end = Timer::now();
-    const Batch rows = rows_of(result);
     // A hierarchy has no listener, so this is when it is read.
+    const Batch rows = !listener || request.at("checksum") ? rows_of(result) : Batch();
     reply["seconds"] = seconds((listener ? cycles_end : Timer::now()) - start);
     reply["latencies"] = latencies;
     graph.stop();
@@ -207,8 +226,8 @@ private:
   }
 
   /// Times a static query in a runtime of its own.
-  double seconds_on_threads(const Message& request, std::size_t threads) {
-    Runtime runtime({.threads = threads});
+  double seconds_on_threads(const Message& request) {
+    Runtime runtime({.threads = request.at("threads").get<std::size_t>()});
     const Table source = runtime.new_table(columns_of(request).snapshot().batch());
     const Json steps = parsed(request.at("steps"));
     const auto start = Timer::now();
@@ -239,7 +258,7 @@ void serve_requests() {
   Worker worker;
   Message greeting = {{"version", TICKGRAPH_VERSION}};
   for (const char* mode :
-       {"static", "file", "append_only", "keyed", "blink", "merge", "idle", "threads"}) {
+       {"static", "file", "append_only", "keyed", "blink", "merge", "idle", "threads", "bare"}) {
     greeting["forms"][mode] = {"default"};
   }
   // Reading from `cin` flushes `cout`.

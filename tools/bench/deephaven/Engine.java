@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** Deephaven as a library, with no server, answering requests as engines.py describes. */
+/** Deephaven as a library, with no server, answering requests as protocol.py describes. */
 abstract class Engine {
   UpdateGraph eventDriven;
   PeriodicUpdateGraph periodic;

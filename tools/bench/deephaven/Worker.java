@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** The worker for Deephaven. See engines.py for the protocol. */
+/** The worker for Deephaven. See protocol.py. */
 public final class Worker extends Engine {
   // The event-driven graph runs on the caller's thread. The periodic one can split a large cycle.
   private static final Map<String, List<String>> FORMS =
