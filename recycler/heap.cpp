@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/small_objects.hpp"
+#include "recycler/pages.hpp"
 #include "recycler/slabs.hpp"
 
 #include <tickgraph/buffer.hpp>
@@ -60,7 +61,7 @@ Origin origin_for([[maybe_unused]] std::size_t bytes) {
   if (bytes > slabs::smallest / 2 && bytes <= slabs::largest) {
     return Origin::Slab;
   }
-  if (bytes >= slabs::huge_page) {
+  if (bytes >= pages::huge) {
     return Origin::Map;
   }
 #endif
@@ -72,7 +73,7 @@ std::byte* obtain(std::size_t bytes) {
   case Origin::Slab:
     return static_cast<std::byte*>(slabs::allocate(bytes)) + slabs::extra;
   case Origin::Map:
-    return static_cast<std::byte*>(slabs::map(bytes + slabs::extra)) + slabs::extra;
+    return static_cast<std::byte*>(pages::take(bytes + slabs::extra)) + slabs::extra;
   default:
     return static_cast<std::byte*>(small_objects::allocate(bytes + sizeof(Header))) +
            sizeof(Header);
@@ -85,7 +86,7 @@ void dispose(std::byte* memory, std::size_t bytes) {
     slabs::free(memory - slabs::extra, bytes);
     break;
   case Origin::Map:
-    slabs::unmap(memory - slabs::extra, bytes + slabs::extra);
+    pages::give_back(memory - slabs::extra, bytes + slabs::extra);
     break;
   default:
     small_objects::free(memory - sizeof(Header), bytes + sizeof(Header));

@@ -3,6 +3,7 @@ recycler_library = static_library(
   'tickgraph-recycler',
   files(
     'heap.cpp',
+    'pages.cpp',
     'recycler.cpp',
     'recyclers.cpp',
     'slabs.cpp',

@@ -2,9 +2,9 @@
 
 #include "base/bits.hpp"
 #include "base/thread_cache.hpp"
+#include "recycler/pages.hpp"
 
 #include <boost/intrusive/list.hpp>
-#include <sys/mman.h>
 
 #include <array>
 #include <mutex>
@@ -14,7 +14,6 @@ namespace tickgraph::slabs {
 namespace {
 
 constexpr std::size_t class_count = 4;
-constexpr std::size_t most_spare_slabs = 64;
 constexpr std::size_t most_cached_pieces = 8;
 
 std::size_t class_of(std::size_t bytes) { return std::bit_width((bytes - 1) / smallest); }
@@ -31,7 +30,7 @@ struct alignas(64) Slab : boost::intrusive::list_base_hook<> {
   std::size_t in_use = 0;
 
   [[nodiscard]] bool is_full(std::size_t piece) const {
-    return freed == nullptr && untouched + piece > huge_page;
+    return freed == nullptr && untouched + piece > pages::huge;
   }
 };
 
@@ -42,13 +41,10 @@ public:
     auto& open = open_[size_class];
     std::unique_lock lock(mutex_);
     if (open.empty()) {
-      void* memory = take_spare();
-      if (memory == nullptr) {
-        lock.unlock(); // The first touch clears two megabytes.
-        memory = new (map(huge_page)) Slab;
-        lock.lock();
-      }
-      open.push_front(*new (memory) Slab);
+      lock.unlock(); // The first touch may clear two megabytes.
+      Slab& fresh = *new (pages::take(pages::huge)) Slab;
+      lock.lock();
+      open.push_front(fresh);
     }
     Slab& slab = open.front();
     void* result = slab.freed;
@@ -66,7 +62,7 @@ public:
   }
 
   void free(void* piece, std::size_t size_class) {
-    const std::size_t offset = reinterpret_cast<std::uintptr_t>(piece) % huge_page;
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(piece) % pages::huge;
     Slab& slab = *reinterpret_cast<Slab*>(static_cast<std::byte*>(piece) - offset);
     auto& open = open_[size_class];
     const std::scoped_lock lock(mutex_);
@@ -76,34 +72,13 @@ public:
     slab.freed = new (piece) FreePiece{slab.freed};
     if (--slab.in_use == 0) {
       open.erase(open.iterator_to(slab));
-      if (spare_.size() < most_spare_slabs) {
-        spare_.push_front(slab);
-      } else {
-        unmap(&slab, huge_page);
-      }
-    }
-  }
-
-  void trim() {
-    const std::scoped_lock lock(mutex_);
-    while (void* slab = take_spare()) {
-      unmap(slab, huge_page);
+      pages::give_back(&slab, pages::huge);
     }
   }
 
 private:
-  void* take_spare() {
-    if (spare_.empty()) {
-      return nullptr;
-    }
-    Slab& slab = spare_.front();
-    spare_.pop_front();
-    return &slab;
-  }
-
   std::mutex mutex_;
   std::array<boost::intrusive::list<Slab>, class_count> open_;
-  boost::intrusive::list<Slab> spare_;
 };
 
 /// Never destroyed, because the host's static objects may hold columns.
@@ -126,30 +101,9 @@ void* allocate(std::size_t bytes) {
 
 void free(void* piece, std::size_t bytes) noexcept { Cache::give(piece, class_of(bytes)); }
 
-void* map(std::size_t bytes) {
-  const std::size_t length = divide_up(bytes, huge_page) * huge_page;
-  void* mapped =
-      mmap(nullptr, length + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) {
-    throw std::bad_alloc();
-  }
-  const std::size_t before = -reinterpret_cast<std::uintptr_t>(mapped) % huge_page;
-  std::byte* aligned = static_cast<std::byte*>(mapped) + before;
-  if (before > 0) {
-    munmap(mapped, before);
-  }
-  munmap(aligned + length, huge_page - before);
-  madvise(aligned, length, MADV_HUGEPAGE);
-  return aligned;
-}
-
-void unmap(void* memory, std::size_t bytes) noexcept {
-  munmap(memory, divide_up(bytes, huge_page) * huge_page);
-}
-
 void trim() {
   Cache::empty();
-  slab_heap().trim();
+  pages::trim();
 }
 
 } // namespace tickgraph::slabs

@@ -6,7 +6,6 @@
 /// and reading one at random mostly TLB misses. Like malloc, it serves the whole process.
 namespace tickgraph::slabs {
 
-inline constexpr std::size_t huge_page = std::size_t{2} << 20;
 inline constexpr std::size_t smallest = 4096;
 inline constexpr std::size_t largest = 32768;
 /// Each piece has this many bytes beyond those asked for, for a header.
@@ -16,11 +15,7 @@ inline constexpr std::size_t extra = 64;
 void* allocate(std::size_t bytes);
 void free(void* piece, std::size_t bytes) noexcept;
 
-/// Whole huge pages, straight from the system.
-void* map(std::size_t bytes);
-void unmap(void* memory, std::size_t bytes) noexcept;
-
-/// Unmaps the empty slabs.
+/// Empties this thread's cache, and unmaps the pages that are free.
 void trim();
 
 } // namespace tickgraph::slabs

@@ -4,6 +4,9 @@
 namespace tickgraph {
 namespace {
 
+/// The processor's own prefetcher falls behind a scan that skips cells.
+constexpr std::size_t prefetch_bytes = 4096;
+
 /// Finding a cell takes so many instructions that the processor would overlap few cache misses, so
 /// this asks for a batch of cells before it reads any. Inlined, its loops run out of registers.
 template <class T>
@@ -70,7 +73,9 @@ template <class T> void ArrayColumn::gather(Keys keys, Chunk& out) const {
         static_cast<std::size_t>(std::upper_bound(list + index, list + size, last_in_block) - list);
 #pragma GCC unroll 4
     for (; index < end; ++index) {
-      to[index] = from[offset_of(list[index])];
+      const T* const cell = from + offset_of(list[index]);
+      __builtin_prefetch(reinterpret_cast<const char*>(cell) + prefetch_bytes);
+      to[index] = *cell;
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "storage/row_set.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 namespace tickgraph {
@@ -20,6 +21,39 @@ std::uint64_t bits_between(std::uint64_t word, RowKey first, RowKey last) {
   const std::uint64_t from_first =
       word == word_of(first) ? all_bits << offset_in_word(first) : all_bits;
   return word == word_of(last) ? from_first & low_bits(offset_in_word(last) + 1) : from_first;
+}
+
+/// For each byte, the numbers of its set bits.
+constexpr auto bits_of_byte = [] {
+  std::array<std::array<RowKey, 8>, 256> table{};
+  for (std::size_t byte = 0; byte < table.size(); ++byte) {
+    for (std::size_t bits = byte, count = 0; bits != 0; bits &= bits - 1) {
+      table[byte][count++] = static_cast<RowKey>(lowest_bit(bits));
+    }
+  }
+  return table;
+}();
+
+/// How far beyond its last key `list_word` may write.
+constexpr std::size_t list_slack = 8;
+
+/// Returns the end of the list.
+RowKey* list_word(std::uint64_t word, std::uint64_t bits, RowKey* list) {
+  if (count_bits(bits) <= 4) {
+    for (; bits != 0; bits &= bits - 1) {
+      *list++ = key_of(word, lowest_bit(bits));
+    }
+    return list;
+  }
+  // Writing eight keys for every byte takes a few vector stores, and no branch on the data.
+  for (std::size_t bit = 0; bit < 64; bit += 8) {
+    const std::uint64_t byte = bits >> bit & 0xff;
+    for (std::size_t index = 0; index < 8; ++index) {
+      list[index] = key_of(word, bit) + bits_of_byte[byte][index];
+    }
+    list += count_bits(byte);
+  }
+  return list;
 }
 
 } // namespace
@@ -129,14 +163,14 @@ RowSet RowSet::slice(std::size_t position, std::size_t count) const {
 }
 
 Array<RowKey> RowSet::keys() const {
-  Array<RowKey> keys;
-  keys.reserve(size());
+  Array<RowKey> keys(empty() ? 0 : size() + list_slack);
+  RowKey* end = keys.data();
   for (Cursor at = cursor(); at.valid(); at.next()) {
-    const std::uint64_t bits = at.bits();
     for (std::uint64_t word = at.word(); word < at.end(); ++word) {
-      for_each_set_bit(&bits, 64, [&](std::size_t bit) { keys.push_back(key_of(word, bit)); });
+      end = list_word(word, at.bits(), end);
     }
   }
+  keys.resize(size());
   return keys;
 }
 
@@ -373,19 +407,18 @@ bool KeyRuns::next() {
 
 void KeyRuns::list_keys() {
   if (!list_) {
-    list_ = Buffer(std::min(rows_left_, block_rows) * sizeof(RowKey));
+    list_ = Buffer(std::min(rows_left_ + list_slack, block_rows) * sizeof(RowKey));
   }
   RowKey* const list = list_.data<RowKey>();
-  std::size_t size = 0;
+  RowKey* end = list;
   while (cursor_.valid() && cursor_.end() - cursor_.word() < long_run_words &&
-         size + count_bits(cursor_.bits()) <= block_rows) {
+         static_cast<std::size_t>(end - list) + count_bits(cursor_.bits()) + list_slack <=
+             block_rows) {
     const std::uint64_t word = cursor_.word();
-    for (std::uint64_t bits = cursor_.bits(); bits != 0; bits &= bits - 1) {
-      list[size++] = key_of(word, lowest_bit(bits));
-    }
+    end = list_word(word, cursor_.bits(), end);
     cursor_.seek(word + 1);
   }
-  keys_ = Keys::ascending({list, size});
+  keys_ = Keys::ascending({list, end});
 }
 
 } // namespace tickgraph

@@ -48,32 +48,46 @@ std::vector<std::vector<Chunk>> read_all(std::span<const ColumnPtr> columns, con
     });
     return chunks;
   }
-  const std::vector<std::size_t> whole =
-      rows.empty() ? std::vector<std::size_t>() : file_columns(columns);
   struct Task {
-    std::size_t column;
+    std::span<const std::size_t> columns;
     /// Nothing for all the rows.
     std::optional<std::size_t> segment{};
+    /// Of each run, each column's.
     std::vector<Chunk> values{};
   };
+  const std::vector<std::size_t> whole =
+      rows.empty() ? std::vector<std::size_t>() : file_columns(columns);
+  std::vector<Task> tasks;
+  std::vector<std::size_t> others;
+  for (const std::size_t& column : whole) {
+    tasks.push_back({{&column, 1}});
+  }
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    if (std::ranges::find(whole, column) == whole.end()) {
+      others.push_back(column);
+    }
+  }
+  // Scattered keys are listed once for all columns. A range needs no list, and taking it a column
+  // at a time lets the cells that a sort or join gathers stay in the cache.
+  const std::size_t together = rows.is_contiguous() ? 1 : others.size();
   const Segments segments(rows);
-  std::vector<Task> tasks(whole.size());
-  std::ranges::transform(whole, tasks.begin(), [](std::size_t column) { return Task{column}; });
-  for (std::size_t segment = 0; segment < segments.size(); ++segment) {
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      if (std::ranges::find(whole, column) == whole.end()) {
-        tasks.push_back({column, segment});
-      }
+  for (std::size_t first = 0; first < others.size(); first += together) {
+    for (std::size_t segment = 0; segment < segments.size(); ++segment) {
+      tasks.push_back({std::span(others).subspan(first, together), segment});
     }
   }
   executor.run(tasks.size(), [&](std::size_t index) {
     Task& task = tasks[index];
     for_each_run(task.segment ? segments[*task.segment] : rows, [&](Keys keys) {
-      task.values.push_back(columns[task.column]->read(keys, version));
+      for (const std::size_t column : task.columns) {
+        task.values.push_back(columns[column]->read(keys, version));
+      }
     });
   });
   for (Task& task : tasks) {
-    std::ranges::move(task.values, std::back_inserter(chunks[task.column]));
+    for (std::size_t index = 0; index < task.values.size(); ++index) {
+      chunks[task.columns[index % task.columns.size()]].push_back(std::move(task.values[index]));
+    }
   }
   return chunks;
 }

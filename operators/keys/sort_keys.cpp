@@ -95,30 +95,42 @@ SortKeys::SortKeys(TablePtr table, std::vector<SortColumn> columns)
 }
 
 KeyWords SortKeys::encode(const RowSet& rows, Version version, Executor& executor) {
+  KeyWords keys = encode_columns(rows, version, executor, Use::Compare);
+  std::size_t done = 0;
+  for_each_run(rows, [&](Keys run) {
+    copy_keys(run, &keys.row(done));
+    done += run.size();
+  });
+  return keys;
+}
+
+KeyWords SortKeys::encode_columns(const RowSet& rows, Version version, Executor& executor,
+                                  Use use) {
   if (rows.empty()) {
     return {};
   }
-  const KeyWords keys(words(), rows.size());
+  KeyWords keys(words(), rows.size());
   const bool large = rows.size() >= parallel_rows;
   std::size_t word = 0;
   for (const SortColumn& column : columns_) {
     const ColumnPtr& source = table_->columns[column.index];
-    const Type type = source->type();
-    const std::vector<Chunk> chunks =
+    std::vector<Chunk> chunks =
         std::move(read_all({&source, 1}, rows, version, executor, large)[0]);
+    std::ranges::transform(chunks, chunks.begin(),
+                           [this](const Chunk& chunk) { return own(chunk); });
     std::vector<std::size_t> starts(chunks.size());
     std::transform_exclusive_scan(chunks.begin(), chunks.end(), starts.begin(), std::size_t{0},
                                   std::plus(), std::mem_fn(&Chunk::size));
-    executor.run_if(large && !type.is_coded(), chunks.size(), [&](std::size_t index) {
-      encode_column(chunks[index], column.descending, keys, word, starts[index]);
+    // Neighbours share a page, which each thread would otherwise wait to have cleared.
+    constexpr std::size_t together = 64;
+    executor.run_if(large, divide_up(chunks.size(), together), [&](std::size_t part) {
+      for (std::size_t index = part * together;
+           index < std::min(chunks.size(), (part + 1) * together); ++index) {
+        encode_column(chunks[index], column.descending, keys, word, starts[index], use);
+      }
     });
-    word += words_of(type);
+    word += words_of(source->type());
   }
-  RowKey* next = &keys.row(0);
-  for_each_run(rows, [&](Keys run) {
-    copy_keys(run, next);
-    next += run.size();
-  });
   return keys;
 }
 
@@ -126,36 +138,41 @@ KeyWords SortKeys::encode(std::span<const Chunk> values, Keys rows) {
   KeyWords keys(words(), rows.size());
   std::size_t word = 0;
   for (std::size_t column = 0; column < columns_.size(); ++column) {
-    encode_column(values[column], columns_[column].descending, keys, word, 0);
+    encode_column(own(values[column]), columns_[column].descending, keys, word, 0, Use::Compare);
     word += words_of(values[column].type());
   }
   copy_keys(rows, &keys.row(0));
   return keys;
 }
 
+Chunk SortKeys::own(const Chunk& values) {
+  if (!values.type().is_coded()) {
+    return values;
+  }
+  Chunk recoded = strings_->recode(values);
+  while (prefixes_.size() < strings_->size()) {
+    prefixes_.push_back(
+        prefix_of((*recoded.dictionary())[static_cast<std::uint32_t>(prefixes_.size())]));
+  }
+  return recoded;
+}
+
 void SortKeys::encode_column(const Chunk& values, bool descending, const KeyWords& keys,
-                             std::size_t word, std::size_t index) {
+                             std::size_t word, std::size_t index, Use use) const {
   const std::uint64_t flip = descending ? all_bits : 0;
   std::uint64_t* const first = keys[word] + index;
   std::uint64_t* const second = keys[word + 1] + index;
-  if (values.type().is_coded()) {
-    encode_strings(values, flip, first, second);
-  } else {
+  if (!values.type().is_coded()) {
     encode_numbers(values, flip, first, needs_null_word(values.type()) ? second : nullptr);
+    return;
   }
-}
-
-void SortKeys::encode_strings(const Chunk& values, std::uint64_t flip, std::uint64_t* prefixes,
-                              std::uint64_t* codes) {
-  const Chunk own = strings_->recode(values);
-  while (prefixes_.size() < strings_->size()) {
-    prefixes_.push_back(
-        prefix_of((*own.dictionary())[static_cast<std::uint32_t>(prefixes_.size())]));
+  const auto codes = values.cells<std::uint32_t>();
+  std::ranges::transform(codes, second, [](std::uint64_t code) { return code + 1; });
+  for (std::size_t row = 0; values.validity() != nullptr && row < codes.size(); ++row) {
+    second[row] = values.is_null(row) ? null_code : second[row];
   }
-  const auto cells = own.cells<std::uint32_t>();
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    prefixes[row] = prefixes_[cells[row]] ^ flip;
-    codes[row] = own.is_null(row) ? null_code : std::uint64_t{cells[row]} + 1;
+  if (use == Use::Compare) {
+    std::ranges::transform(codes, first, [&](auto code) { return prefixes_[code] ^ flip; });
   }
 }
 
@@ -283,6 +300,10 @@ Array<std::uint32_t> SortKeys::order(const KeyWords& keys, Executor& executor) c
     }
   }
   return sorted_order(arrays, keys.size(), executor);
+}
+
+Array<std::uint32_t> SortKeys::order(const RowSet& rows, Executor& executor) {
+  return order(encode_columns(rows, Version::Current, executor, Use::Order), executor);
 }
 
 DictionaryPtr SortKeys::forget_strings() {

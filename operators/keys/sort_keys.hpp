@@ -73,6 +73,8 @@ public:
 
   /// The indexes of `keys` in ascending order.
   [[nodiscard]] Array<std::uint32_t> order(const KeyWords& keys, Executor& executor) const;
+  /// The same for the positions of `rows`, without encoding the words that only comparisons need.
+  Array<std::uint32_t> order(const RowSet& rows, Executor& executor);
 
   /// The strings that it holds, of which a key needs at most `words`.
   [[nodiscard]] std::size_t string_count() const { return strings_->size(); }
@@ -83,6 +85,8 @@ public:
 private:
   enum class Kind : std::uint8_t { Number, Code, DescendingCode };
 
+  enum class Use : std::uint8_t { Compare, Order };
+
   struct Ranks {
     std::vector<Buffer> words;
     /// Of the last word, if the next string may share it.
@@ -92,11 +96,12 @@ private:
   [[nodiscard]] bool less_after(std::size_t word, const KeyWords& a, std::size_t a_index,
                                 const KeyWords& b, std::size_t b_index) const;
   [[nodiscard]] bool code_less(std::uint64_t a, std::uint64_t b) const;
-  /// Fills the words of one column, which start at `word`, from `index` on.
+  KeyWords encode_columns(const RowSet& rows, Version version, Executor& executor, Use use);
+  /// With strings as codes of our own dictionary.
+  Chunk own(const Chunk& values);
+  /// Fills the words of one column, which start at `word`, from `index` on, with `own` values.
   void encode_column(const Chunk& values, bool descending, const KeyWords& keys, std::size_t word,
-                     std::size_t index);
-  void encode_strings(const Chunk& values, std::uint64_t flip, std::uint64_t* prefixes,
-                      std::uint64_t* codes);
+                     std::size_t index, Use use) const;
   void add_ranks(Ranks& ranks, const std::uint64_t* codes, std::size_t size, bool descending,
                  Executor& executor) const;
 

@@ -27,10 +27,7 @@ protected:
     define(std::move(table));
   }
 
-  [[nodiscard]] Array<std::uint32_t> order_of(const SortKeys& order, const KeyWords& keys) const {
-    return arrivals_ == Arrivals::InSortedRuns ? merge_runs(order, keys)
-                                               : order.order(keys, executor());
-  }
+  [[nodiscard]] Arrivals arrivals() const { return arrivals_; }
 
   /// Points each of `keys` at the parent's row `parent_row(index)`.
   template <class ParentRow> void redirect(Keys keys, Cells cells, ParentRow parent_row) {
@@ -66,16 +63,22 @@ public:
 
 private:
   Delta step(const Step& step) override {
-    const KeyWords keys = order_.encode(step.parents[0]->added, Version::Current, executor());
-    const Array<std::uint32_t> order = order_of(order_, keys);
-    redirect(Keys::range(next_key_, keys.size()), Cells::Unused,
-             [&](std::size_t index) { return keys.row(order[index]); });
-    if (order_.string_count() > 8 * keys.size() + block_rows) {
+    const RowSet& added = step.parents[0]->added;
+    const Array<std::uint32_t> order =
+        arrivals() == Arrivals::InSortedRuns
+            ? merge_runs(order_, order_.encode(added, Version::Current, executor()))
+            : order_.order(added, executor());
+    const Array<RowKey> list = added.is_contiguous() ? Array<RowKey>() : added.keys();
+    const Keys parent_rows =
+        list.empty() ? Keys::range(added.empty() ? 0 : added.first(), added.size()) : Keys(list);
+    redirect(Keys::range(next_key_, added.size()), Cells::Unused,
+             [&](std::size_t index) { return parent_rows[order[index]]; });
+    if (order_.string_count() > 8 * added.size() + block_rows) {
       order_.forget_strings();
     }
-    Delta out{.removed = rows(), .added = RowSet::range(next_key_, keys.size())};
+    Delta out{.removed = rows(), .added = RowSet::range(next_key_, added.size())};
     rows() = out.added;
-    next_key_ += static_cast<RowKey>(keys.size());
+    next_key_ += static_cast<RowKey>(added.size());
     return out;
   }
 
@@ -115,7 +118,10 @@ private:
 
     const KeyWords arriving =
         order_.encode(in.added.unite(reordered), Version::Current, executor());
-    sorted_.insert(arriving.take(order_of(order_, arriving)), executor());
+    sorted_.insert(arriving.take(arrivals() == Arrivals::InSortedRuns
+                                     ? merge_runs(order_, arriving)
+                                     : order_.order(arriving, executor())),
+                   executor());
     SortedRows::Changes changes = sorted_.finish();
     const bool overwrites = !out.removed.empty() || !changes.shifts.empty();
     redirect(Keys::ascending(changes.keys), overwrites ? Cells::MaybeUsed : Cells::Unused,

@@ -1,3 +1,3 @@
 suites += {
-  'recycler': {'sources': files('recycler_test.cpp', 'windows_test.cpp'), 'dependencies': [recycler]},
+  'recycler': {'sources': files('pages_test.cpp', 'recycler_test.cpp', 'windows_test.cpp'), 'dependencies': [recycler]},
 }
