@@ -37,9 +37,12 @@ Chunk call_on_needed_rows(const Function& function, const KernelInput& input) {
   return needs_all ? results : results.take(places);
 }
 
-formula::Binder binder_for(const std::string& name, Function function) {
-  return [name,
-          shared = std::make_shared<const Function>(std::move(function))](formula::Call& call) {
+formula::Binder binder_for(const std::string& name, const std::weak_ptr<const Function>& function) {
+  return [name, function](formula::Call& call) {
+    const std::shared_ptr<const Function> shared = function.lock();
+    if (!shared) {
+      fail(ErrorKind::UnknownName, "the function '{}' was lent, and is gone", name);
+    }
     if (shared->purity == Purity::Impure) {
       call.builder.uses().impure_function = true;
       // An argument that differs in every row keeps the call from being folded or shared.
@@ -67,6 +70,13 @@ formula::Binder binder_for(const std::string& name, Function function) {
 } // namespace
 
 void HostFunctions::add(const std::string& name, Function function) {
+  auto shared = std::make_shared<const Function>(std::move(function));
+  lend(name, shared);
+  const std::scoped_lock lock(mutex_);
+  kept_.push_back(std::move(shared));
+}
+
+void HostFunctions::lend(const std::string& name, const std::shared_ptr<const Function>& function) {
   const auto require = [&](bool condition, std::string_view rule) {
     if (!condition) {
       fail(ErrorKind::InvalidArgument, "function '{}': {}", name, rule);
@@ -75,20 +85,25 @@ void HostFunctions::add(const std::string& name, Function function) {
   const auto& builtins = formula::FunctionRegistry::builtins();
   require(is_identifier(name), "a name has letters, digits and _, and begins with a letter");
   require(builtins.find(name).empty(), "a built-in function has that name");
-  require(static_cast<bool>(function.evaluate), "it has nothing to call");
-  require(function.result.scalar() != Type::Null, "its result has no type");
+  require(function && function->evaluate, "it has nothing to call");
+  require(function->result.scalar() != Type::Null, "its result has no type");
 
   const std::scoped_lock lock(mutex_);
-  const auto [first, last] = signatures_.equal_range(name);
-  require(std::none_of(first, last,
-                       [&](const auto& known) { return known.second == function.parameters; }),
+  std::erase_if(entries_, [](const Entry& entry) { return entry.function.expired(); });
+  require(std::ranges::none_of(entries_,
+                               [&](const Entry& entry) {
+                                 return entry.name == name &&
+                                        entry.parameters == function->parameters;
+                               }),
           "it is already registered with these parameters");
-  signatures_.emplace(name, function.parameters);
+  entries_.push_back({name, function->parameters, function});
   // Formulas that are being compiled keep the old registry.
-  auto larger = std::make_shared<formula::FunctionRegistry>(registry_ ? *registry_ : builtins);
-  formula::Parameters parameters(function.parameters.begin(), function.parameters.end());
-  larger->add(name, std::move(parameters), binder_for(name, std::move(function)));
-  registry_ = std::move(larger);
+  auto all = std::make_shared<formula::FunctionRegistry>(builtins);
+  for (const Entry& entry : entries_) {
+    all->add(entry.name, formula::Parameters(entry.parameters.begin(), entry.parameters.end()),
+             binder_for(entry.name, entry.function));
+  }
+  registry_ = std::move(all);
 }
 
 std::shared_ptr<const formula::FunctionRegistry> HostFunctions::registry() const {
@@ -99,6 +114,7 @@ std::shared_ptr<const formula::FunctionRegistry> HostFunctions::registry() const
 void HostFunctions::clear() {
   const std::scoped_lock lock(mutex_);
   registry_.reset();
+  kept_.clear();
 }
 
 } // namespace tickgraph

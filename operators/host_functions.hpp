@@ -2,9 +2,10 @@
 
 #include <tickgraph/function.hpp>
 
-#include <map>
 #include <memory>
 #include <mutex>
+#include <string>
+#include <vector>
 
 namespace tickgraph {
 
@@ -18,15 +19,24 @@ class HostFunctions {
 public:
   /// Throws if a built-in function has that name, or one of the host's that name and parameters.
   void add(const std::string& name, Function function);
+  /// The same, but only the caller and the formulas that call it keep it.
+  void lend(const std::string& name, const std::shared_ptr<const Function>& function);
   /// Null while the host has added none.
   [[nodiscard]] std::shared_ptr<const formula::FunctionRegistry> registry() const;
   /// A function may hold handles, and through them this object.
   void clear();
 
 private:
+  struct Entry {
+    std::string name;
+    std::vector<Type> parameters;
+    std::weak_ptr<const Function> function;
+  };
+
   mutable std::mutex mutex_;
   std::shared_ptr<const formula::FunctionRegistry> registry_;
-  std::multimap<std::string, std::vector<Type>> signatures_;
+  std::vector<Entry> entries_;
+  std::vector<std::shared_ptr<const Function>> kept_;
 };
 
 } // namespace tickgraph

@@ -1,3 +1,11 @@
+engine_layers = [
+  base_library,
+  recycler_library,
+  storage_library,
+  formula_library,
+  operators_library,
+  actors_library,
+]
 tickgraph_library = shared_library(
   'tickgraph',
   files(
@@ -25,14 +33,7 @@ tickgraph_library = shared_library(
     'updateby.cpp',
   ),
   dependencies: actors,
-  link_whole: [
-    base_library,
-    recycler_library,
-    storage_library,
-    formula_library,
-    operators_library,
-    actors_library,
-  ],
+  link_whole: engine_layers,
   link_args: compiler.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   version: meson.project_version(),
   install: true,

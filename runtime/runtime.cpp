@@ -3,6 +3,8 @@
 #include "operators/source/sources.hpp"
 #include "runtime/engine.hpp"
 
+#include <tickgraph/lend_function.hpp>
+
 #include <algorithm>
 #include <iterator>
 
@@ -63,6 +65,11 @@ Table Runtime::empty_table(std::int64_t size) {
 
 void Runtime::register_function(const std::string& name, Function function) {
   engine_->environment()->functions->add(name, std::move(function));
+}
+
+void lend_function(const Table& table, const std::string& name,
+                   const std::shared_ptr<const Function>& function) {
+  table.handle()->engine->environment()->functions->lend(name, function);
 }
 
 void Runtime::run_until(Instant time) { engine_->simulation().run_until(time); }

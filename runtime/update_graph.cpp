@@ -3,33 +3,14 @@
 #include "operators/source/sources.hpp"
 #include "runtime/engine.hpp"
 
+#include <tickgraph/rows_source.hpp>
+
 #include <cmath>
 
 #include <algorithm>
 
 namespace tickgraph {
 namespace {
-
-/// A table's rows, a block at a time.
-class TableSource final : public BatchSource {
-public:
-  TableSource(std::string name, const Table& table)
-      : name_(std::move(name)), rows_(table.snapshot()) {}
-
-  [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] const Schema& schema() const override { return rows_.schema(); }
-
-  std::optional<Batch> next() override {
-    const Rows part = rows_.slice(position_, block_rows);
-    position_ += part.size();
-    return part.empty() ? std::nullopt : std::optional(part.batch());
-  }
-
-private:
-  std::string name_;
-  Snapshot rows_;
-  std::size_t position_ = 0;
-};
 
 void check_has_columns(const Schema& schema) {
   if (schema.size() == 0) {
@@ -111,7 +92,8 @@ Table UpdateGraph::replay(std::vector<std::unique_ptr<BatchSource>> sources,
       throw with_context(file, error);
     }
     if (options.sort) {
-      source = std::make_unique<TableSource>(file, engine_->read(*source).sort(options.time));
+      source =
+          std::make_unique<RowsSource>(file, engine_->read(*source).sort(options.time).snapshot());
     }
   }
   files = sources.size() > 1 ? "[" + files + "]" : files;
