@@ -20,10 +20,22 @@ nanobind = static_library(
   override_options: ['optimization=1', 'warning_level=0', 'werror=false'],
 )
 
+# A wheel keeps an absolute path to the build's Arrow, but not a relative one.
+arrow_from_build = ''
+if arrow_rpath != ''
+  arrow_from_build = '$ORIGIN' / import('fs').relative_to(arrow_rpath, meson.current_build_dir())
+endif
+
 # It has the engine and the connectors inside, so that a wheel needs no other file of ours.
 extension = python.extension_module(
   '_tickgraph',
-  files('binding/arrow.cpp', 'binding/data.cpp', 'binding/runtime.cpp', 'binding/tables.cpp'),
+  files(
+    'binding/arrow.cpp',
+    'binding/data.cpp',
+    'binding/runtime.cpp',
+    'binding/tables.cpp',
+    'binding/threads.cpp',
+  ),
   objects: [
     tickgraph_library.extract_all_objects(recursive: false),
     connectors_library.extract_all_objects(recursive: false),
@@ -31,17 +43,11 @@ extension = python.extension_module(
   include_directories: all_headers,
   dependencies: [nanobind_headers, actors, arrow, fmt, utf8proc, dependency('iconv')],
   link_with: nanobind,
-  link_whole: [
-    base_library,
-    recycler_library,
-    storage_library,
-    formula_library,
-    operators_library,
-    actors_library,
-  ],
+  link_whole: engine_layers,
+  link_args: '-Wl,-Bsymbolic',
+  build_rpath: arrow_from_build,
   # Once installed, it lies beside the pyarrow whose Arrow it uses.
-  link_args: ['-Wl,-Bsymbolic', '-Wl,-rpath,$ORIGIN/pyarrow'],
-  build_rpath: arrow_rpath,
+  install_rpath: '$ORIGIN/pyarrow',
   override_options: ['optimization=1'],
   install: true,
   install_tag: 'python-runtime',

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs tickgraph, and builds and runs examples/embed outside the checkout in each supported way.
+# Then installs the Python module with pip, and runs the README's example.
 set -euo pipefail
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
@@ -33,3 +34,13 @@ printf '[provide]\ndependency_names = tickgraph\n' >>subprojects/tickgraph.wrap
   -Dtickgraph:optimization=0 -Dtickgraph:connectors=disabled >/dev/null
 ninja --quiet -C by-meson
 check 'a Meson subproject' by-meson/embed
+
+/usr/bin/python3 -m venv "$work/venv"
+"$work/venv/bin/pip" install --quiet --disable-pip-version-check "git+file://$root"
+awk '/^```/ { in_example = $0 == "```python"; next } in_example' "$root/README.md" >example.py
+"$work/venv/bin/python" -I example.py >output
+grep -qE 'B +900' output
+# It must look for Arrow only beside itself, and not where it was built.
+readelf --dynamic "$work"/venv/lib/*/site-packages/_tickgraph*.so >output
+grep -qE 'path: \[.ORIGIN/pyarrow\]' output
+echo "the README's Python example works after pip install"

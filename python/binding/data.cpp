@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <limits>
+#include <utility>
 
 namespace tickgraph::python {
 namespace {
@@ -16,6 +17,20 @@ template <class T> bool is_null_constant(T number) {
 Value integer_of(std::int64_t number, Type type) {
   const std::int64_t lowest = std::numeric_limits<std::int64_t>::min() >> (64 - 8 * type.width());
   return number == lowest ? Value::null(type) : Value(number).to(type);
+}
+
+/// For times and chars.
+Value cell_value(std::int64_t cell, Type type) {
+  if (cell == std::numeric_limits<std::int64_t>::min()) {
+    return Value::null(type);
+  }
+  const bool fits = type == Type::TimeOfDay
+                        ? cell >= 0 && Duration(cell) < std::chrono::days(1)
+                        : type != Type::Date || std::in_range<std::int32_t>(cell);
+  if (!fits) {
+    throw Error(ErrorKind::TypeMismatch, fmt::format("{} is no {}", cell, type.name()));
+  }
+  return Value::from_cell(type, cell);
 }
 
 Value typed_value(nb::handle object, Type type) {
@@ -39,7 +54,7 @@ Value typed_value(nb::handle object, Type type) {
   }
   if (!type.is_coded() && type != Type::Bool && PyIndex_Check(object.ptr()) != 0 &&
       nb::try_cast(object, cell)) {
-    return type.is_integer() ? integer_of(cell, type) : Value::from_cell(type, cell);
+    return type.is_integer() ? integer_of(cell, type) : cell_value(cell, type);
   }
   return value_of(object).to(type);
 }
@@ -91,6 +106,15 @@ nb::list objects_of(const Column& column) {
   return objects;
 }
 
+/// As a table prints them, but None for null.
+nb::list texts_of(const Column& column) {
+  nb::list texts;
+  for (const Value& value : column.values()) {
+    texts.append(value.is_null() ? nb::none() : nb::cast(printable(value.to_string())));
+  }
+  return texts;
+}
+
 /// The memory of a contiguous Python buffer.
 struct Memory {
   explicit Memory(nb::handle object) {
@@ -125,10 +149,10 @@ Column column_of_cells(const std::string& name, const std::string& type_name, nb
     const Buffer block(count * type.width());
     std::memcpy(block.data(), source.data() + first * type.width(), count * type.width());
     Chunk& chunk = chunks.emplace_back(type, count, block, 0, Buffer(), nullptr);
-    for (std::size_t row = 0; row < chunk.size(); ++row) {
-      if (is_null.data()[first + row] != 0) {
-        chunk.set_null(row);
-      }
+    const std::string_view flags(is_null.data() + first, count);
+    for (auto row = flags.find('\1'); row != std::string_view::npos;
+         row = flags.find('\1', row + 1)) {
+      chunk.set_null(row);
     }
   }
   return {name, type, std::move(chunks)};
@@ -159,9 +183,11 @@ nb::tuple cells_of(const Column& column) {
     for (const Chunk& chunk : column.chunks()) {
       std::memcpy(cell, first_cell(chunk), chunk.size() * width);
       cell += chunk.size() * width;
-      for (std::size_t row = 0; row < chunk.size(); ++row) {
-        *is_null++ = static_cast<char>(chunk.is_null(row));
+      std::memset(is_null, 0, chunk.size());
+      for (std::size_t row = 0; chunk.validity() != nullptr && row < chunk.size(); ++row) {
+        is_null[row] = static_cast<char>(chunk.is_null(row));
       }
+      is_null += chunk.size();
     }
   }
   return nb::make_tuple(cells, nulls);
@@ -212,8 +238,23 @@ Value value_of(nb::handle object) {
   if (nb::isinstance<Value>(object)) {
     return nb::cast<Value>(object);
   }
+  // Known by name, so that neither NumPy nor pandas need be loaded.
+  const std::string_view kind = Py_TYPE(object.ptr())->tp_name;
+  if (kind.ends_with("NAType") || kind.ends_with("NaTType")) {
+    return {};
+  }
+  if (kind.starts_with("numpy.bool")) {
+    return PyObject_IsTrue(object.ptr()) == 1;
+  }
+  if (kind.starts_with("numpy.float")) {
+    return nb::cast<double>(object);
+  }
+  const bool is_integer = PyLong_Check(object.ptr()) || kind == "numpy.uint64";
   throw Error(ErrorKind::TypeMismatch,
-              fmt::format("{} cannot be used here", nb::repr(object).c_str()));
+              is_integer ? fmt::format("{} does not fit in a long", nb::str(object).c_str())
+              : PyUnicode_Check(object.ptr())
+                  ? fmt::format("{} has no form in UTF-8", nb::repr(object).c_str())
+                  : fmt::format("a {} cannot be used here", kind));
 }
 
 Params params_of(const nb::dict& values) {
@@ -246,6 +287,7 @@ void bind_data(nb::module_& module) {
       .def_prop_ro("name", &Column::name)
       .def_prop_ro("type", [](const Column& self) { return self.type().name(); })
       .def("values", objects_of)
+      .def("texts", texts_of)
       .def("cells", cells_of);
 
   nb::class_<Batch> batch(module, "Batch");

@@ -3,7 +3,9 @@
 #include "python/binding/binding.hpp"
 
 #include <tickgraph/connectors.hpp>
+#include <tickgraph/lend_function.hpp>
 #include <tickgraph/outlook.hpp>
+#include <tickgraph/rows_source.hpp>
 
 #include <array>
 
@@ -17,6 +19,7 @@ struct OwnedRuntime {
   std::unique_ptr<Runtime> runtime;
 };
 using HeldRuntime = Held<OwnedRuntime>;
+using HeldFunction = Held<std::shared_ptr<const Function>>;
 using HeldGraph = Held<UpdateGraph>;
 
 std::optional<Instant> instant_of(std::optional<Nanos> time) {
@@ -31,25 +34,6 @@ Settings settings_of(const Pairs& values) {
   settings.validate();
   return settings;
 }
-
-/// The rows of a snapshot, for a replay.
-class RowsSource final : public BatchSource {
-public:
-  explicit RowsSource(Rows rows) : rows_(std::move(rows)) {}
-
-  [[nodiscard]] std::string name() const override { return "the replayed table"; }
-  [[nodiscard]] const Schema& schema() const override { return rows_.schema(); }
-
-  std::optional<Batch> next() override {
-    const Rows part = rows_.slice(position_, block_rows);
-    position_ += part.size();
-    return part.empty() ? std::nullopt : std::optional(part.batch());
-  }
-
-private:
-  Rows rows_;
-  std::size_t position_ = 0;
-};
 
 /// Runs up to `until`, or to the end of the input, and stops between cycles for Ctrl-C.
 void simulate(const HeldRuntime& self, const HeldTable& any_table, std::optional<Nanos> until) {
@@ -70,8 +54,8 @@ void simulate(const HeldRuntime& self, const HeldTable& any_table, std::optional
 }
 
 /// `evaluate` gets a column for each parameter and the number of rows, and returns a column.
-void register_function(const HeldRuntime& self, const std::string& name, const Names& parameters,
-                       const std::string& result, bool is_pure, nb::object evaluate) {
+HeldFunction lend(const HeldTable& table, const std::string& name, const Names& parameters,
+                  const std::string& result, bool is_pure, nb::object evaluate) {
   Function function{{}, Type::parse(result), is_pure ? Purity::Pure : Purity::Impure, {}};
   function.parameters.reserve(parameters.size());
   for (const std::string& parameter : parameters) {
@@ -84,12 +68,17 @@ void register_function(const HeldRuntime& self, const std::string& name, const N
     for (const Chunk& argument : arguments) {
       columns.emplace_back("argument", argument.type(), std::vector{argument});
     }
-    const Column results = callback.with(
-        [&](nb::handle callable) { return nb::cast<Column>(callable(std::move(columns), rows)); });
-    return Chunk::concat(results.type(), results.chunks());
+    Chunk results;
+    callback.with([&](nb::handle callable) {
+      const auto column = nb::cast<Column>(callable(std::move(columns), rows));
+      results = Chunk::concat(column.type(), column.chunks());
+    });
+    return results;
   };
   const Unlocked released;
-  self.runtime->register_function(name, std::move(function));
+  const auto shared = std::make_shared<const Function>(std::move(function));
+  lend_function(table, name, shared);
+  return shared;
 }
 
 HeldTable read_text(const HeldRuntime& self, const std::string& path, const Fields& types,
@@ -115,12 +104,17 @@ void bind_owner(nb::module_& module) {
     }
     return listed;
   });
+  const nb::class_<HeldFunction> function(module, "Function");
+  module.def("lend_function", lend);
+  module.def("end_callbacks", end_callbacks);
+  module.def("is_forked", is_forked);
   nb::class_<HeldRuntime>(module, "Runtime")
       .def("__init__",
            [](HeldRuntime* self, const Pairs& settings, std::size_t threads, std::uint64_t seed,
               std::size_t memory_limit, std::optional<Nanos> start) {
              new (self) HeldRuntime({std::make_unique<Runtime>(RuntimeOptions{
                  threads, seed, settings_of(settings), memory_limit, instant_of(start)})});
+             watch_for_forks();
            })
       .def(
           "graph",
@@ -145,7 +139,6 @@ void bind_owner(nb::module_& module) {
             return read_parquet(*self.runtime, path);
           },
           unlocked)
-      .def("register_function", register_function)
       .def("simulate", simulate)
       .def(
           "trace",
@@ -161,11 +154,19 @@ void bind_owner(nb::module_& module) {
       [](const Batch& batch, const std::string& path) { write_parquet(batch, path); }, unlocked);
 }
 
+/// Waits only if the graph's queue is full.
+void queue(Transaction writes) {
+  if (const Unlocked released; writes.try_commit()) {
+    return;
+  }
+  wait_for([writes = std::move(writes)]() mutable { writes.commit(); });
+}
+
 template <class Kind> auto bind_writer(nb::module_& module, const char* name) {
   return nb::class_<Held<Kind>>(module, name)
       .def("table", [](const Held<Kind>& self) -> HeldTable { return self.table(); })
-      .def("add", nb::overload_cast<const Batch&>(&Writer::add, nb::const_), unlocked)
-      .def("try_add", &Writer::try_add, unlocked)
+      .def("add",
+           [](const Held<Kind>& self, const Batch& rows) { queue(Transaction().add(self, rows)); })
       .def("fail", &Writer::fail, unlocked);
 }
 
@@ -173,7 +174,9 @@ void bind_graph(nb::module_& module) {
   using Self = const HeldGraph&;
   bind_writer<Publisher>(module, "Publisher");
   bind_writer<InputTable>(module, "InputTable")
-      .def("remove", nb::overload_cast<const Batch&>(&InputTable::remove, nb::const_), unlocked);
+      .def("remove", [](const Held<InputTable>& self, const Batch& keys) {
+        queue(Transaction().remove(self, keys));
+      });
   nb::class_<Held<Feedback>>(module, "Feedback")
       .def("table", [](const Held<Feedback>& self) -> HeldTable { return self.table(); })
       .def(
@@ -183,7 +186,10 @@ void bind_graph(nb::module_& module) {
   nb::class_<HeldGraph>(module, "Graph")
       .def("step", &UpdateGraph::step, unlocked)
       .def("flush", &UpdateGraph::flush, unlocked)
-      .def("stop", &UpdateGraph::stop, unlocked)
+      .def("await_flush",
+           [](Self self) { wait_for(std::bind_front(&UpdateGraph::flush, UpdateGraph(self))); })
+      .def("stop",
+           [](Self self) { wait_for(std::bind_front(&UpdateGraph::stop, UpdateGraph(self))); })
       .def(
           "now", [](Self self) { return self.now().time_since_epoch().count(); }, unlocked)
       .def(
@@ -217,7 +223,8 @@ void bind_graph(nb::module_& module) {
           "replay",
           [](Self self, const Rows& rows, const std::string& time, const std::string& unit,
              bool blink, bool sort) -> HeldTable {
-            return self.replay(std::make_unique<RowsSource>(rows), {time, unit, blink, sort});
+            return self.replay(std::make_unique<RowsSource>("the replayed table", rows),
+                               {time, unit, blink, sort});
           },
           unlocked)
       .def(
@@ -234,7 +241,8 @@ void bind_graph(nb::module_& module) {
           unlocked);
 }
 
-void translate(const std::exception_ptr& thrown, void* type) {
+/// `make_error` gives the exception for a message and the name of its kind.
+void translate(const std::exception_ptr& thrown, void* make_error) {
   constexpr std::array kinds{"InvalidArgument", "UnknownName", "TypeMismatch", "Evaluation",
                              "BadInput",        "Output",      "Liveness",     "GraphConflict",
                              "WouldDeadlock",   "Stopped",     "OutOfMemory",  "Host"};
@@ -243,23 +251,19 @@ void translate(const std::exception_ptr& thrown, void* type) {
   } catch (const Error& error) {
     const std::string_view text = error.what();
     // A message may quote a file's bytes.
-    const nb::object raised = nb::handle(static_cast<PyObject*>(type))(
-        nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace"));
-    raised.attr("kind") = kinds.at(static_cast<std::size_t>(error.kind()));
-    PyErr_SetObject(static_cast<PyObject*>(type), raised.ptr());
+    const nb::object raised = nb::handle(static_cast<PyObject*>(make_error))(
+        nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace"),
+        kinds.at(static_cast<std::size_t>(error.kind())));
+    PyErr_SetObject(raised.type().ptr(), raised.ptr());
   }
-}
-
-void bind_errors(nb::module_& module) {
-  PyObject* type = PyErr_NewException("tickgraph.DHError", PyExc_Exception, nullptr);
-  nb::handle(type).attr("kind") = "InvalidArgument";
-  module.attr("DHError") = nb::handle(type);
-  nb::register_exception_translator(translate, type);
 }
 
 } // namespace
 
 void bind_runtime(nb::module_& module) {
+  module.def("raise_by", [](nb::object make_error) {
+    nb::register_exception_translator(translate, make_error.release().ptr());
+  });
   bind_graph(module);
   bind_owner(module);
 }
@@ -270,7 +274,6 @@ NB_MODULE(_tickgraph, module) {
   namespace python = tickgraph::python;
   // A running graph's listeners hold Python objects to the end.
   nanobind::set_leak_warnings(false);
-  python::bind_errors(module);
   python::bind_data(module);
   python::bind_tables(module);
   python::bind_runtime(module);

@@ -20,18 +20,17 @@ Argument argument_of(nb::handle object) {
     }
     return named;
   }
-  if (nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object)) {
-    Argument::List items;
-    items.reserve(nb::len(object));
-    for (const nb::handle item : object) {
-      items.push_back(argument_of(item));
-    }
-    return items;
-  }
   if (nb::hasattr(object, "_table")) {
     return nb::cast<const HeldTable&>(object.attr("_table"));
   }
-  return value_of(object);
+  if (PyUnicode_Check(object.ptr()) || !nb::hasattr(object, "__iter__")) {
+    return value_of(object);
+  }
+  Argument::List items;
+  for (const nb::handle item : object) {
+    items.push_back(argument_of(item));
+  }
+  return items;
 }
 
 Referent referent_of(nb::handle object) {
@@ -159,6 +158,14 @@ void bind_listeners(nb::module_& module) {
       .def("modified", [](const LentUpdate& self) { return self.get().modified(); })
       .def("previous", [](const LentUpdate& self) { return self.get().modified_previous(); })
       .def("modified_columns", [](const LentUpdate& self) { return self.get().modified_columns(); })
+      .def("shifts",
+           [](const LentUpdate& self) {
+             nb::list shifts;
+             for (const Shift& shift : self.get().shifts()) {
+               shifts.append(nb::make_tuple(shift.first, shift.last, shift.distance));
+             }
+             return shifts;
+           })
       .def("table", [](const LentUpdate& self) { return self.get().table(); })
       .def("read",
            [](const LentUpdate& self, const HeldTable& table) { return self.get().read(table); });
@@ -193,10 +200,12 @@ void bind_partitions(nb::module_& module) {
         const Callback callback(std::move(transform));
         const Unlocked released;
         return self.transform([&](const Table& table) {
-          return callback.with([&](nb::handle function) -> Table {
+          std::shared_ptr<Handle> handle;
+          callback.with([&](nb::handle function) {
             const nb::object result = function(HeldTable(table));
-            return Table(nb::cast<const HeldTable&>(result).handle());
+            handle = nb::cast<const HeldTable&>(result).handle();
           });
+          return Table(std::move(handle));
         });
       });
 

@@ -1,7 +1,6 @@
 """Tables that update incrementally, under the names of Deephaven's Python API."""
 
-from _tickgraph import DHError
-from tickgraph._common import NotOfferedError, refuse_names
+from tickgraph._common import DHError, NotOfferedError, refuse_names
 from tickgraph._runtime import configure, run, run_until, settings, trace
 from tickgraph.csv import read as read_csv
 from tickgraph.csv import write as write_csv
@@ -45,6 +44,7 @@ __all__ = [
 
 refuse_names(
     globals(),
-    "appmode calendar dbc execution_context function_generated_table garbage_collect html jcompat "
-    "json kafka_consumer kafka_producer learn perfmon plot query_library read_sql ui uri",
+    "appmode barrage calendar configuration dbc execution_context function_generated_table "
+    "garbage_collect html jcompat json kafka_consumer kafka_producer learn pandasplugin perfmon "
+    "plot plugin query_library read_sql server systemic_obj_tracker ui uri",
 )

@@ -1,12 +1,32 @@
-"""What most modules share: lists of names, and errors for what is not offered."""
+"""What most modules share: lists of names, and errors."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn, TypeVar
 
-from _tickgraph import DHError
-
 T = TypeVar("T")
 Names = str | Sequence[str]
+
+
+class DHError(Exception):
+    """Any error of the engine's. `kind` is its class, such as "UnknownName" or "Stopped"."""
+
+    def __init__(self, message: str = "", kind: str = "InvalidArgument") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+    @property
+    def root_cause(self) -> str:
+        """The message, or of a Python function's failure, the last line of its traceback."""
+        return str(self).rstrip().rpartition("\n")[2] if self.kind == "Host" else str(self)
+
+    @property
+    def traceback(self) -> str:
+        import traceback
+
+        return "".join(traceback.format_exception(self))
+
+    compact_traceback = traceback
 
 
 class NotOfferedError(DHError, NotImplementedError):
@@ -32,6 +52,25 @@ def fail_lookup(owner: str, name: str, absent: str, advice: str = "") -> NoRetur
 
 def refuse_names(module: dict[str, Any], absent: str, advice: str = "") -> None:
     module["__getattr__"] = lambda name: fail_lookup(module["__name__"], name, absent, advice)
+
+
+class _AbsentModules:
+    """Stands last among the finders of modules, and so is asked for those that do not exist."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> None:
+        package, _dot, module = name.rpartition(".")
+        if package.partition(".")[0] == "tickgraph":
+            getattr(sys.modules[package], module, None)  # Raises if `refuse_names` lists it.
+
+
+sys.meta_path.append(_AbsentModules)
+
+
+def of_class(value: object, cls: type[T], wanted: str) -> T:
+    if not isinstance(value, cls):
+        raise DHError(f"expected {wanted} but found {type(value).__name__}", "TypeMismatch")
+    return value
 
 
 def listed(items: T | Iterable[T] | None) -> list[T]:

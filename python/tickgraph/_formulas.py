@@ -11,7 +11,7 @@ from typing import Any
 
 import _tickgraph as core
 from tickgraph import constants
-from tickgraph._common import listed, names, refuse
+from tickgraph._common import DHError, listed, names, of_class, refuse
 from tickgraph._runtime import runtime
 from tickgraph._values import duration_cell, is_numpy, typed_value
 from tickgraph.concurrency_control import ConcurrencyControl
@@ -26,6 +26,7 @@ _CAST_TYPES = {name: name for name in ("byte", "short", "int", "long", "float", 
 _CAST_TYPES |= {"boolean": "bool", "Boolean": "bool", "String": "string", "Instant": "instant"}
 _RESERVED = {"i", "ii", "k", "in", "not", "icase", "true", "false", "null"}
 _RESERVED |= set(filter(str.isupper, vars(constants)))
+_COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>")
 _MISSING = object()
 
 
@@ -44,6 +45,9 @@ def _variable(name: str) -> Any:
     frame: FrameType | None = sys._getframe()
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "tickgraph":
         frame = frame.f_back
+    # Up to Python 3.11, a comprehension has a frame of its own, without its function's variables.
+    while frame and frame.f_code.co_name in _COMPREHENSIONS and name not in frame.f_locals:
+        frame = frame.f_back
     return frame.f_locals.get(name, frame.f_globals.get(name, _MISSING)) if frame else _MISSING
 
 
@@ -57,7 +61,7 @@ def _split_arguments(text: str, start: int) -> tuple[list[str], int]:
             if mark[0] == ")":
                 return (arguments if "".join(arguments).strip() else []), start
         depth += (mark[0] in ("(", "[")) - (mark[0] in (")", "]"))
-    raise core.DHError(f"a parenthesis is not closed in: {text}")
+    raise DHError(f"a parenthesis is not closed in: {text}")
 
 
 class Formulas:
@@ -69,6 +73,8 @@ class Formulas:
         self._columns = {name for name, _ in self._fields}
         self._is_pure = is_pure
         self._has_state = False
+        # Held until the operation is made, and from then on by its table.
+        self._functions: list[core.Function] = []
         # The operations that give the columns which the next formula sees.
         self._steps: list[tuple[str, dict[str, Any]]] = []
 
@@ -85,7 +91,7 @@ class Formulas:
         return [{"formula": text, **order} if order else text for text, order in prepared]
 
     def calls(self, calls: Call | Sequence[Call], by: Any) -> list[Any]:
-        given: list[Call] = listed(calls)
+        given = [of_class(one, Call, "a call of agg or updateby") for one in listed(calls)]
         return [
             {call._name: {k: self._argument(k, v, call, by) for k, v in call._arguments.items()}}
             for call in given
@@ -116,7 +122,7 @@ class Formulas:
             self.params |= formula._params
             formula, order = formula._text, formula._order
         if not isinstance(formula, str):
-            raise core.DHError(f"a formula is a string, not {formula!r}")
+            raise DHError(f"a formula is a string, not {formula!r}")
         assigned = _ASSIGNED.match(formula) if assigns else None
         start = assigned.end() if assigned else 0
         self._has_state = False
@@ -153,6 +159,8 @@ class Formulas:
             value = getattr(value, attributes.pop(0), _MISSING)
             if value is _MISSING:
                 return None
+        if value is None and not attributes:
+            return "null", start + len(path)
         if typed is not None:
             alias = path.replace(".", "__")
             self.params[alias] = typed
@@ -175,9 +183,10 @@ class Formulas:
         arguments = list(map(self._resolve, arguments))
         cast = _CAST.search(text, 0, found.start())
         cast_type = _CAST_TYPES.get(cast[1]) if cast else None
-        alias = _functions.register(
+        alias, lent = _functions.lend(
             name, function, arguments, self._type_of, cast_type, self._is_pure
         )
+        self._functions.append(lent)
         self._has_state |= not self._is_pure and not is_numpy(function, "ufunc")
         return f"{alias}({','.join(arguments)})", end
 

@@ -1,4 +1,4 @@
-"""Registers Python functions and NumPy ufuncs with the engine, for formulas to call."""
+"""Lends Python functions and NumPy ufuncs to the engine, for formulas to call."""
 
 import contextlib
 import datetime as dt
@@ -12,21 +12,21 @@ from typing import Any
 
 import _tickgraph as core
 from tickgraph import time
-from tickgraph._common import refuse
-from tickgraph._runtime import runtime
+from tickgraph._common import DHError, refuse
+from tickgraph._runtime import runtime, this_thread
 from tickgraph._values import NUMPY, is_numpy, make_column, to_values, type_of_class
 
 Evaluate = Callable[[list[core.Column], int], core.Column]
 _numbers = itertools.count(1)
-# The function is kept so that no other takes its id.
-_registered: dict[tuple[object, ...], tuple[str, object]] = {}
+# A transform compiles its formulas again for each new key, so their functions stay.
+_of_transforms: dict[tuple[object, ...], tuple[str, core.Function]] = {}
 
 
 @functools.cache
 def is_built_in(name: str) -> bool:
     try:
         runtime().empty_table(0).apply("update", {"formulas": f"X = {name}()"}, {})
-    except core.DHError as error:
+    except DHError as error:
         return error.kind != "UnknownName"
     return True
 
@@ -106,7 +106,9 @@ def _by_chunk(ufunc: Any, result: str) -> Evaluate:
             cells, is_null = column.cells()
             arguments.append(np.frombuffer(cells, NUMPY[column.type][0]))
             nulls |= np.frombuffer(is_null, bool)
-        results = ufunc(*arguments, out=np.zeros(rows, NUMPY[result][0]), where=~nulls)
+        # A mask would keep NumPy from its fast loops.
+        where = ~nulls if nulls.any() else True
+        results = ufunc(*arguments, out=np.zeros(rows, NUMPY[result][0]), where=where)
         return core.Column.of_cells("result", result, results.view("uint8"), nulls)
 
     return evaluate
@@ -116,22 +118,25 @@ def _ufunc_types(name: str, ufunc: Any, given: list[str]) -> tuple[list[str], st
     import numpy as np
 
     if ufunc.nout != 1 or len(given) != ufunc.nin or not set(given) <= set(NUMPY):
-        raise core.DHError(f"{name} takes {ufunc.nin} numbers and must give one, but has {given}")
+        raise DHError(f"{name} takes {ufunc.nin} numbers and must give one, but has {given}")
     # Small integers would give half-precision results.
     wide = ["int" if type_ in ("byte", "short") else type_ for type_ in given]
-    loop = ufunc.resolve_dtypes((*(np.dtype(NUMPY[type_][0]) for type_ in wide), None))
+    try:
+        loop = ufunc.resolve_dtypes((*(np.dtype(NUMPY[type_][0]) for type_ in wide), None))
+    except TypeError:
+        raise DHError(f"{name} does not take {given}", "TypeMismatch") from None
     return wide, type_of_class(loop[-1].type) or refuse(f"the {loop[-1]} that {name} gives")
 
 
-def register(
+def lend(
     name: str,
     function: Callable[..., Any],
     arguments: list[str],
     type_of_text: Callable[[str], str],
     cast: str | None,
     is_pure: bool,
-) -> str:
-    """Returns the name by which the engine knows `function` for a call with these arguments."""
+) -> tuple[str, core.Function]:
+    """The engine's name for `function` with these arguments, and what keeps that name valid."""
     if is_numpy(function, "ufunc"):
         parameters, result = _ufunc_types(name, function, list(map(type_of_text, arguments)))
         evaluate, is_pure = _by_chunk(function, result), True
@@ -147,8 +152,11 @@ def register(
     # Each access to a method makes a new object.
     identity = id(getattr(function, "__self__", None)), id(getattr(function, "__func__", function))
     key = (identity, *parameters, result, is_pure)
-    if key not in _registered:
-        alias = f"{name.replace('.', '_').lstrip('_')}_py{next(_numbers)}"
-        runtime().register_function(alias, parameters, result, is_pure, evaluate)
-        _registered[key] = alias, function
-    return _registered[key][0]
+    if key in _of_transforms:
+        return _of_transforms[key]
+    alias = f"{name.replace('.', '_').lstrip('_')}_py{next(_numbers)}"
+    any_table = runtime().empty_table(0)
+    lent = alias, core.lend_function(any_table, alias, parameters, result, is_pure, evaluate)
+    if this_thread.is_in_transform:
+        _of_transforms[key] = lent
+    return lent

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import _tickgraph as core
-from tickgraph._common import fail_lookup, listed
+from tickgraph._common import DHError, fail_lookup, listed, of_class, refuse
+from tickgraph._runtime import this_thread
 from tickgraph._values import to_cell
+from tickgraph.column import ColumnDefinition
+from tickgraph.dtypes import DType
 
 if TYPE_CHECKING:
     from tickgraph.table import Table
@@ -24,7 +27,33 @@ class PartitionedTable:
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
-            fail_lookup("PartitionedTable", name, "filter partitioned_transform proxy sort")
+            absent = "filter partitioned_transform proxy sort update_graph"
+            fail_lookup("PartitionedTable", name, absent)
+
+    constituent_column = "__CONSTITUENT__"
+    unique_keys = True
+
+    def __repr__(self) -> str:
+        return f"A table for each of these keys:\n{self.keys()!r}"
+
+    @staticmethod
+    def from_constituent_tables(*_: object, **__: object) -> NoReturn:
+        """Not offered."""
+        refuse("partitioned tables that are made from others", "use Table.partition_by")
+
+    from_partitioned_table = from_constituent_tables
+
+    @property
+    def constituent_changes_permitted(self) -> bool:
+        return self.is_refreshing
+
+    @property
+    def constituent_table_columns(self) -> list[ColumnDefinition]:
+        return [ColumnDefinition(name, DType(type_)) for name, type_ in self._handle.fields()]
+
+    @property
+    def constituent_table_definition(self) -> dict[str, ColumnDefinition]:
+        return {column.name: column for column in self.constituent_table_columns}
 
     @property
     def key_columns(self) -> list[str]:
@@ -56,14 +85,27 @@ class PartitionedTable:
         values: list[Any] = listed(key_values) or [None]
         types = [self._types[name] for name in self.key_columns]
         if len(values) != len(types):
-            raise core.DHError(f"a key needs a value for each of {self.key_columns}")
+            raise DHError(f"a key needs a value for each of {self.key_columns}")
         key = [core.value(t, to_cell(v, t)) for v, t in zip(values, types, strict=True)]
         found = self._handle.get_constituent(key)
         return self._wrap(found) if found else None
 
-    def transform(self, func: Callable[[Table], Table]) -> PartitionedTable:
-        """Calls `func` once, on a stand-in, and repeats its operations for each key."""
-        result = self._handle.transform(lambda table: func(self._wrap(table))._table)
+    def transform(
+        self, func: Callable[[Table], Table], dependencies: object = None
+    ) -> PartitionedTable:
+        """Calls `func` once, on a stand-in, and repeats its operations for each key.
+
+        It depends on every table that `func` uses, whether or not `dependencies` lists it.
+        """
+
+        def record(stand_in: core.Table) -> core.Table:
+            outer, this_thread.is_in_transform = this_thread.is_in_transform, True
+            try:
+                return of_class(func(self._wrap(stand_in)), self._wrap, "a table")._table
+            finally:
+                this_thread.is_in_transform = outer
+
+        result = self._handle.transform(record)
         return PartitionedTable(result, self._types, self._wrap)
 
 

@@ -9,16 +9,19 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import _tickgraph as core
+from tickgraph._common import DHError, of_class
 from tickgraph._values import DurationLike, InstantLike, duration_cell, instant_cell
 
 
 class _ThisThread(threading.local):
     # Inside a listener's call: how to read each table that it may read.
     readers: dict[core.Table, Callable[[], core.Rows]] | None = None
+    is_in_transform = False
 
 
 this_thread = _ThisThread()
-graphs: list[core.Graph] = []
+running_graphs: set[core.Graph] = set()
+_exiting = threading.Event()
 _lock = threading.Lock()
 _runtime: core.Runtime | None = None
 _settings: dict[str, str] = {}
@@ -30,52 +33,29 @@ def runtime() -> core.Runtime:
     if _runtime is None:
         with _lock:
             if _runtime is None:
-                atexit.register(_shut_down)
                 _runtime = core.Runtime(list(_settings.items()), *_options.values())
     return _runtime
 
 
+@atexit.register
 def _shut_down() -> None:
-    # No thread of the engine's may call Python once the interpreter has begun to go.
-    for graph in graphs:
+    if _runtime is None or core.is_forked():
+        return
+    _exiting.set()
+    for graph in list(running_graphs):
         graph.stop()
     trace(None)
+    core.end_callbacks()
 
 
-def _refuse_after_fork() -> None:
-    def refuse(*_: object) -> None:
-        raise core.DHError("a forked process lacks the engine's threads; use the method 'spawn'")
-
-    if _runtime is not None:
-        atexit.unregister(_shut_down)
-        for name in ("empty_table", "new_table", "graph", "read_csv", "read_parquet"):
-            setattr(core.Runtime, name, refuse)
-        for name in ("apply", "snapshot", "size"):
-            setattr(core.Table, name, refuse)
+def engine_error(message: str, kind: str) -> BaseException:
+    # A daemon thread that finds its graph stopped by the exit ends in silence.
+    if _exiting.is_set() and threading.current_thread() is not threading.main_thread():
+        return SystemExit()
+    return DHError(message, kind)
 
 
-os.register_at_fork(after_in_child=_refuse_after_fork)
-
-
-def wait(call: Callable[[], None]) -> None:
-    """Makes a call that blocks in the engine. Ctrl-C ends the wait, though not the call."""
-    if threading.current_thread() is not threading.main_thread() or this_thread.readers:
-        call()
-        return
-    errors: list[Exception] = []
-    done = threading.Event()
-
-    def attempt() -> None:
-        try:
-            call()
-        except Exception as error:
-            errors.append(error)
-        done.set()
-
-    threading.Thread(target=attempt, daemon=True).start()
-    done.wait()
-    if errors:
-        raise errors.pop()
+core.raise_by(engine_error)
 
 
 def configure(
@@ -91,10 +71,13 @@ def configure(
         name: str(value).lower() if isinstance(value, bool) else str(value)
         for name, value in (settings or {}).items()
     }
+    for name, number in {"threads": threads, "seed": seed, "memory_limit": memory_limit}.items():
+        if number is not None and of_class(number, int, f"an int for {name}") < 0:
+            raise DHError(f"{name} is {number} but cannot be negative")
     given = (threads, seed, memory_limit, instant_cell(simulation_start))
     with _lock:
         if _runtime is not None:
-            raise core.DHError("configure must come before the first table or graph")
+            raise DHError("configure must come before the first table or graph")
         core.settings(list((_settings | texts).items()))
         _settings.update(texts)
         for name, value in zip(list(_options), given, strict=True):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import _tickgraph as core
 from tickgraph import constants
+from tickgraph._common import DHError, of_class, refuse
 
 if TYPE_CHECKING:
     import numpy as np
@@ -32,6 +33,7 @@ NUMPY: dict[str, tuple[str, Any]] = {
     "duration": ("timedelta64[ns]", "NaT"),
 }
 _BY_NUMPY_NAME = {name.split("[")[0]: type_ for type_, (name, _) in NUMPY.items()} | {
+    "float16": "float",
     "uint8": "short",
     "uint16": "char",
     "uint32": "long",
@@ -39,6 +41,7 @@ _BY_NUMPY_NAME = {name.split("[")[0]: type_ for type_, (name, _) in NUMPY.items(
     "str_": "string",
     "bytes_": "bytes",
 }
+_INTEGERS = {"byte", "short", "int", "long"}
 _BY_CLASS = {
     bool: "bool",
     int: "long",
@@ -75,8 +78,8 @@ def type_of_items(items: Any) -> str | None:
         element = type_of_items([element for item in present for element in item])
         return element and f"{element}[]"
     types = set(map(type_of_class, set(map(type, present))))
-    if types == {"long", "double"}:
-        return "double"
+    if len(types) > 1 and types <= _INTEGERS | {"float", "double"}:
+        return "long" if types <= _INTEGERS else "double"
     return types.pop() if len(types) == 1 else None
 
 
@@ -97,18 +100,18 @@ def _nanos(value: Any, type_: str) -> Any:
         value = value.astimezone(dt.UTC) - EPOCH
     elif type_ == "instant" or not isinstance(value, dt.timedelta):
         if not hasattr(value, "__index__"):
-            raise core.DHError(f"{value!r} cannot be read as {type_}")
+            raise DHError(f"{value!r} cannot be read as {type_}")
         return int(value)
     nanos = value // dt.timedelta(microseconds=1) * 1000
     if abs(nanos) > constants.MAX_LONG:
-        raise core.DHError(f"the {type_} is outside the 292 years either way that nanoseconds span")
+        raise DHError(f"the {type_} is outside the 292 years either way that nanoseconds span")
     return nanos
 
 
 def _in_nanos(times: Any, type_: str) -> Any:
     converted = times.astype(NUMPY[type_][0])
     if ((converted.astype(times.dtype) != times) & (times == times)).any():
-        raise core.DHError(f"a value of {times.dtype} does not fit in nanoseconds")
+        raise DHError(f"a value of {times.dtype} does not fit in nanoseconds")
     return converted
 
 
@@ -118,8 +121,7 @@ def instant_cell(value: InstantLike | None) -> int | None:
 
 
 def duration_cell(value: DurationLike) -> int:
-    cell: int = _nanos(value, "duration")
-    return cell
+    return of_class(_nanos(value, "duration"), int, "a duration")
 
 
 def _date_cell(value: Any) -> Any:
@@ -138,17 +140,18 @@ def _time_cell(value: Any) -> Any:
 
 
 def _char_cell(value: Any) -> int | None:
+    if isinstance(value, str) and len(value) != 1:
+        raise DHError(f"{value!r} is not one character")
     code = ord(value) if isinstance(value, str) else int(value)
     return None if code == constants.NULL_CHAR else ord(chr(code))
 
 
 _TO_CELL: dict[str, Callable[[Any], Any]] = {
     "instant": instant_cell,
-    "duration": duration_cell,
+    "duration": lambda value: _nanos(value, "duration"),
     "date": _date_cell,
     "time": _time_cell,
     "char": _char_cell,
-    "bool": lambda value: bool(value) if is_numpy(value, "bool_") else value,
 }
 
 
@@ -172,22 +175,64 @@ def typed_value(value: Any) -> core.Value | None:
     return core.value(type_, to_cell(value, type_)) if type_ else None
 
 
-def make_column(name: str, type_: str, data: Iterable[Any]) -> core.Column:
-    array: Any = data.to_numpy() if hasattr(data, "to_numpy") else data
-    if is_numpy(array, "ndarray") and array.ndim == 1 and type_ in NUMPY:
-        import numpy as np
+def _from_numpy(name: str, type_: str, array: Any) -> core.Column | None:
+    """None if the values must be converted one by one."""
+    import numpy as np
 
-        numpy_name, null = NUMPY[type_]
-        if array.dtype.kind in "Mm" and array.dtype.kind == np.dtype(numpy_name).kind:
-            array = _in_nanos(array, type_)
-        if array.dtype == numpy_name and not np.ma.isMaskedArray(array):
-            nulls = np.isnat(array) if null == "NaT" else array == null
-            cells = np.ascontiguousarray(array).view("uint8")
-            return core.Column.of_cells(name, type_, cells, nulls)
-    items = data.tolist() if hasattr(data, "mask") and is_numpy(data, "ndarray") else list(data)  # type: ignore[attr-defined]
-    if type_ in _TO_CELL or type_.endswith("[]") or "pandas" in sys.modules:
-        items = [to_cell(item, type_) for item in items]
-    return core.Column.of(name, type_, items)
+    if array.ndim != 1 or type_ not in NUMPY or hasattr(array, "mask"):
+        return None
+    numpy_name, null = NUMPY[type_]
+    kinds = array.dtype.kind + np.dtype(numpy_name).kind
+    if kinds in ("MM", "mm"):
+        array = _in_nanos(array, type_)
+    elif kinds in ("ii", "ui", "if", "uf", "ff") and array.dtype != numpy_name:
+        with np.errstate(over="ignore"):
+            converted = array.astype(numpy_name)
+        array = converted if np.array_equal(converted, array, equal_nan=True) else array
+    if array.dtype != numpy_name:
+        return None
+    if null is None:
+        nulls = np.zeros(len(array), bool)
+    else:
+        nulls = np.isnat(array) if null == "NaT" else array == null
+    return core.Column.of_cells(name, type_, np.ascontiguousarray(array).view("uint8"), nulls)
+
+
+def _from_series(name: str, series: Any) -> core.Column:
+    """From an array of pandas', Polars' or pyarrow's, whose nulls NumPy would turn into NaN."""
+    import pyarrow as pa
+
+    array = pa.chunked_array(series) if hasattr(series, "__arrow_c_stream__") else pa.array(series)
+    return core.import_stream(pa.table({name: array}).__arrow_c_stream__()).columns()[0]
+
+
+def make_column(name: str, type_: str | None, data: Any) -> core.Column:
+    """With no `type_`, it is that of the values."""
+    of_class(name, str, "a column's name")
+    if type(data) is not list:
+        if not isinstance(data, Iterable) or (isinstance(data, str) and type_ != "char"):
+            raise DHError(f"column '{name}' needs a sequence of values, not {data!r}")
+        dtype = getattr(data, "dtype", None)
+        if is_numpy(dtype, "dtype") and dtype != "object":
+            data = sys.modules["numpy"].asanyarray(data)
+        elif hasattr(data, "to_numpy"):
+            column = _from_series(name, data)
+            if type_ in (None, column.type):
+                return column
+            data = to_values(column)
+        else:
+            data = list(data)
+    if not (type_ := type_ or type_of_items(data)):
+        advice = f"give '{name}' values of one type, or make it with tickgraph.column"
+        refuse("columns of Python objects", advice)
+    if not isinstance(data, list):
+        if whole := _from_numpy(name, type_, data):
+            return whole
+        masked = getattr(sys.modules.get("numpy.ma"), "masked", None)
+        data = [None if item is masked else item for item in data]
+    if type_ in _TO_CELL or type_.endswith("[]"):
+        data = [to_cell(item, type_) for item in data]
+    return core.Column.of(name, type_, data)
 
 
 def from_cell(cell: Any, type_: str) -> Any:

@@ -10,6 +10,10 @@ from tickgraph.filters import Filters
 class Aggregation(Call):
     """One aggregation with its arguments."""
 
+    @property
+    def is_formula(self) -> bool:
+        return self._name == "formula"
+
 
 def count_(col: str) -> Aggregation:
     """The number of rows."""

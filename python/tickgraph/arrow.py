@@ -19,4 +19,4 @@ def to_arrow(table: Table, cols: Names | None = None) -> Any:
     return pa.table(table._batch(cols))
 
 
-refuse_names(globals(), "read_feather")
+refuse_names(globals(), "SUPPORTED_ARROW_TYPES read_feather")

@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from tickgraph import dtypes
-from tickgraph._common import refuse_names, refuse_options
+from tickgraph._common import of_class, refuse_names, refuse_options
 from tickgraph._values import make_column
 from tickgraph.dtypes import DType
 
@@ -34,9 +34,13 @@ class ColumnDefinition(NamedTuple):
 Definitions = Mapping[str, DType] | Mapping[str, ColumnDefinition] | Iterable[ColumnDefinition]
 
 
+def _type_name(column: str, type_: object) -> str:
+    return of_class(type_, DType, f"one of tickgraph.dtypes for '{column}'").name
+
+
 def _fields(definitions: Definitions) -> list[tuple[str, str]]:
     pairs = definitions.items() if isinstance(definitions, Mapping) else definitions
-    return [(name, getattr(type_, "data_type", type_).name) for name, type_ in pairs]
+    return [(name, _type_name(name, getattr(type_, "data_type", type_))) for name, type_ in pairs]
 
 
 def col_def(
@@ -46,7 +50,7 @@ def col_def(
     column_type: ColumnType = ColumnType.NORMAL,
 ) -> ColumnDefinition:
     """Defines a column. A vector's type already names its elements'."""
-    definition = ColumnDefinition(name, data_type)
+    definition = ColumnDefinition(name, DType(_type_name(name, data_type)))
     refuse_options(
         "col_def",
         component_type=component_type not in (None, definition.component_type),

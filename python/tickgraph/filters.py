@@ -44,12 +44,29 @@ class Filter(ConcurrencyControl):
         return not_(self)
 
 
+class _Match(Filter):
+    """`col in values`, which is fast for any number of them, but cannot be part of a filter."""
+
+    def __init__(self, col: str, values: list[Any], vector: core.Value, operator: str) -> None:
+        name = f"value_{next(_numbers)}"
+        super().__init__(f"{col} {operator} {name}", {name: vector})
+        self._col, self._values, self._vector, self._operator = col, values, vector, operator
+
+    def _as_part(self) -> Filter:
+        passes = _any_of(self._col, self._values)
+        return passes if self._operator == "in" else not_(passes)
+
+
+def _any_of(col: str, values: list[Any]) -> Filter:
+    return or_([eq(ColumnName(col), value) for value in values])
+
+
 def _parts(filters: Filters) -> list[Filter]:
     given: list[str | Filter] = listed(filters)
     parts = [Filter(part) if isinstance(part, str) else part for part in given]
     if any(part._order for part in parts):
         refuse("serial filters or barriers inside and_, or_ and not_", "mark the whole filter")
-    return parts
+    return [part._as_part() if isinstance(part, _Match) else part for part in parts]
 
 
 def _joined(filters: Filters, operator: str, if_none: str) -> Filter:
@@ -83,6 +100,8 @@ def or_(filters: Filters) -> Filter:
 
 def not_(filter_: str | Filter) -> Filter:
     """Passes the rows that `filter_` drops."""
+    if isinstance(filter_, _Match) and filter_._operator == "in" and not filter_._order:
+        return _Match(filter_._col, filter_._values, filter_._vector, "not in")
     whole = and_(filter_)
     return Filter(f"!{whole._text}", whole._params)
 
@@ -106,7 +125,9 @@ def pattern(mode: PatternMode, col: str, regex: str, invert_pattern: bool = Fals
 
 def in_(col: str, values: Sequence[Any]) -> Filter:
     """Passes the rows in which the column has one of the values."""
-    return or_([eq(ColumnName(col), value) for value in values])
+    items: list[Any] = listed(values)
+    vector = typed_value(items) if items else None
+    return _Match(col, items, vector, "in") if vector else _any_of(col, items)
 
 
 def eq(left: Any, right: Any) -> Filter:

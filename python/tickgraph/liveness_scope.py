@@ -5,12 +5,22 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import _tickgraph as core
+from tickgraph._common import DHError
+
+
+def _find_handle(referent: object) -> object:
+    return getattr(referent, "_table", None) or getattr(referent, "_handle", None)
+
+
+def is_liveness_referent(referent: object) -> bool:
+    """Whether a scope can hold it."""
+    return _find_handle(referent) is not None
 
 
 def _handle_of(referent: object) -> object:
-    handle = getattr(referent, "_table", None) or getattr(referent, "_handle", None)
+    handle = _find_handle(referent)
     if handle is None:
-        raise core.DHError(f"a scope holds tables and started listeners, not {referent!r}")
+        raise DHError(f"a scope holds tables and started listeners, not {referent!r}")
     return handle
 
 
@@ -41,6 +51,9 @@ class LivenessScope:
     def preserve(self, referent: Any) -> None:
         """Hands a reference to the enclosing scope."""
         self._scope.preserve(_handle_of(referent))
+
+
+SimpleLivenessScope = LivenessScope
 
 
 @contextlib.contextmanager

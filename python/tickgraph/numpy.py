@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from _tickgraph import DHError
-from tickgraph._common import Names, names, refuse_names
+from tickgraph._common import DHError, Names, names, refuse_names
 from tickgraph._reading import arrays_of
 from tickgraph.table import Table
 from tickgraph.table_factory import new_table

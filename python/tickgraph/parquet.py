@@ -22,5 +22,6 @@ def write(table: Table, path: str | os.PathLike[str], **others: object) -> None:
 
 refuse_names(
     globals(),
-    "ColumnInstruction ParquetFileLayout RowGroupInfo batch_write delete write_partitioned",
+    "ColumnInstruction ParquetFileLayout RowGroupInfo UnsignedLongTarget batch_write delete "
+    "write_partitioned",
 )

@@ -3,6 +3,7 @@
 import itertools
 
 import _tickgraph as core
+from tickgraph._common import DHError
 from tickgraph._values import InstantLike, instant_cell
 from tickgraph.filters import Filter
 from tickgraph.table import Table
@@ -10,6 +11,8 @@ from tickgraph.table_factory import InputTable
 from tickgraph.update_graph import UpdateGraph
 
 _numbers = itertools.count(1)
+# A replay goes on when its caller keeps only the tables.
+_started: set[object] = set()
 
 
 class TableReplayer:
@@ -24,7 +27,7 @@ class TableReplayer:
     def add_table(self, table: Table, col: str) -> Table:
         """An append-only table in the current graph that gets the rows, in order of `col`."""
         if self._graph:
-            raise core.DHError("add_table must come before start")
+            raise DHError("add_table must come before start")
         in_time = Filter(f"{col} <= replay_end", {"replay_end": core.value("instant", self._end)})
         result = InputTable(table._table.fields(), [])
         self._tables.append((table.where(in_time).sort(col), col, result))
@@ -33,8 +36,9 @@ class TableReplayer:
     def start(self) -> None:
         """Starts the clock."""
         if self._graph:
-            raise core.DHError("the replayer has been started already")
+            raise DHError("the replayer has been started already")
         self._graph = UpdateGraph(f"replayer {next(_numbers)}", cycle="10ms", start=self._start)
+        _started.add(self)
         for table, col, result in self._tables:
             self._forward(self._graph.replay(table, col), result._writer)
 
@@ -47,3 +51,4 @@ class TableReplayer:
         """Stops the clock. The tables keep their rows."""
         if self._graph:
             self._graph.stop()
+        _started.discard(self)

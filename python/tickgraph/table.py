@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import threading
+import queue
+import weakref
 from collections.abc import Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any, Self
 
 import _tickgraph as core
-from tickgraph._common import Names, fail_lookup, listed, names, refuse_names
+from tickgraph._common import DHError, Names, fail_lookup, listed, names, of_class, refuse_names
 from tickgraph._formulas import Formulas
 from tickgraph._partitions import PartitionedTable, RollupTable, TreeTable
 from tickgraph._reading import Readable
-from tickgraph._runtime import runtime, this_thread
+from tickgraph._runtime import engine_error, runtime, this_thread
 from tickgraph._values import DurationLike, duration_cell, make_column
 from tickgraph.agg import Aggregation
 from tickgraph.column import ColumnDefinition
@@ -127,23 +128,27 @@ class Table(Readable):
     def await_update(self, timeout: int | None = None) -> bool:
         """Waits for the next change, or returns False after `timeout` milliseconds."""
         if not self.is_refreshing:
-            raise core.DHError("await_update needs a ticking table")
-        changed, errors = threading.Event(), []
+            raise DHError("await_update needs a ticking table")
+        # None for a change, or else why there will be none.
+        outcomes: queue.SimpleQueue[str | None] = queue.SimpleQueue()
 
-        def on_error(message: str) -> None:
-            errors.append(message)
-            changed.set()
+        def on_update(update: core.Update) -> None:
+            if not update.is_first():
+                outcomes.put(None)
 
-        listener = self._table.listen(
-            lambda update: None if update.is_first() else changed.set(), on_error, []
-        )
+        # A graph that stops tells its listeners nothing, but drops them.
+        weakref.finalize(on_update, outcomes.put, "the table has stopped").atexit = False
+        listener = self._table.listen(on_update, outcomes.put, [])
+        del on_update
         try:
-            has_changed = changed.wait(None if timeout is None else timeout / 1000)
+            failure = outcomes.get(timeout=None if timeout is None else max(timeout, 0) / 1000)
+        except queue.Empty:
+            return False
         finally:
             listener.stop()
-        if errors:
-            raise core.DHError(errors[0])
-        return has_changed
+        if failure is not None:
+            raise engine_error(failure, "Stopped")
+        return True
 
     def snapshot(self) -> Table:
         """A static table of the present rows."""
@@ -172,7 +177,11 @@ class Table(Readable):
     ) -> Table:
         """A stable sort, with a direction for each column."""
         directions: list[SortDirection] = listed(order)
-        return self._apply("sort", order_by=order_by, order=[one.value for one in directions])
+        return self._apply(
+            "sort",
+            order_by=order_by,
+            order=[of_class(one, SortDirection, "a SortDirection").value for one in directions],
+        )
 
     def agg_by(
         self,
@@ -432,5 +441,7 @@ class Table(Readable):
 
 refuse_names(
     globals(),
-    "MultiJoinInput MultiJoinTable NodeType TableDefinition keyed_transpose multi_join table_diff",
+    "MultiJoinInput MultiJoinTable NewColumnBehaviorType NodeType PartitionedTableProxy "
+    "RollupNodeOperationsRecorder SearchDisplayMode TableDefinition TreeNodeOperationsRecorder "
+    "keyed_transpose multi_join table_diff",
 )

@@ -2,45 +2,39 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import _tickgraph as core
-from tickgraph._common import Names, listed, names, refuse, refuse_names, refuse_options
-from tickgraph._runtime import runtime, this_thread, wait
+from tickgraph._common import DHError, Names, listed, names, of_class, refuse_names, refuse_options
+from tickgraph._runtime import runtime, this_thread
 from tickgraph._values import (
     DurationLike,
     InstantLike,
     duration_cell,
     instant_cell,
     make_column,
-    type_of_items,
 )
 from tickgraph.column import Definitions, InputColumn, _fields
 from tickgraph.table import Table
 from tickgraph.update_graph import current_graph
 
 
-def _inferred(name: str, data: Any) -> core.Column:
-    type_ = type_of_items(data)
-    advice = f"give '{name}' values of one type, or make it with tickgraph.column"
-    return make_column(name, type_ or refuse("columns of Python objects", advice), data)
-
-
-def _batch_of(rows: Any) -> core.Batch:
+def _batch_of(rows: Any, types: Mapping[str, str]) -> core.Batch:
+    """`types` are for a dict's lists, where they are known."""
     if isinstance(rows, Table):
         return rows._batch()
+    if isinstance(rows, Mapping):
+        return core.Batch([make_column(name, types.get(name), data) for name, data in rows.items()])
+    if "pandas" in sys.modules and isinstance(rows, sys.modules["pandas"].DataFrame):
+        from tickgraph.pandas import _arrow_of
+
+        rows = _arrow_of(rows)
     if hasattr(rows, "__arrow_c_stream__"):
         return core.import_stream(rows.__arrow_c_stream__())
-    if isinstance(rows, Mapping):
-        return core.Batch([_inferred(name, data) for name, data in rows.items()])
-    columns: list[InputColumn] = listed(rows)
+    columns = [of_class(one, InputColumn, "a column, as from int_col,") for one in listed(rows)]
     return core.Batch([column._column for column in columns])
-
-
-def _queue(writer: core.Publisher | core.InputTable, batch: core.Batch) -> None:
-    if not writer.try_add(batch):
-        wait(lambda: writer.add(batch))
 
 
 def empty_table(size: int) -> Table:
@@ -50,7 +44,7 @@ def empty_table(size: int) -> Table:
 
 def new_table(cols: Sequence[InputColumn] | Mapping[str, Any] | Any) -> Table:
     """A static table of columns, of a dict of lists, or of anything that offers an Arrow stream."""
-    return Table(runtime().new_table(_batch_of(cols)))
+    return Table(runtime().new_table(_batch_of(cols, {})))
 
 
 def time_table(
@@ -67,9 +61,10 @@ def ring_table(parent: Table, capacity: int, initialize: bool = True) -> Table:
 
 
 def _apply_to_all(name: str, tables: Iterable[Table | None], **arguments: Any) -> Table:
-    present = [table for table in tables if table is not None]
+    given: list[object] = listed(tables)
+    present = [of_class(one, Table, "a table") for one in given if one is not None]
     if not present:
-        raise core.DHError(f"{name} needs at least one table")
+        raise DHError(f"{name} needs at least one table")
     return present[0]._apply(name, tables=present[1:], **arguments)
 
 
@@ -90,12 +85,13 @@ class InputTable(Table):
         self._graph = current_graph()
         self._writer = self._graph._graph.input_table(fields, keys)
         super().__init__(self._writer.table())
+        self._types = dict(fields)
         self.key_names = keys
         self.value_names = [name for name, _ in fields if name not in keys]
 
     def _write_and_wait(self, write: Callable[[Any], None], rows: Any) -> None:
         if self._graph.clock != "wall" or this_thread.readers:
-            raise core.DHError("no cycle can run during this call; use add_async or delete_async")
+            raise DHError("no cycle can run during this call; use add_async or delete_async")
         write(rows)
         self._graph.flush()
 
@@ -110,12 +106,12 @@ class InputTable(Table):
     def add_async(self, table: Any, on_success: None = None, on_error: None = None) -> None:
         """As `add`, but only queues the rows for the next cycle."""
         refuse_options("add_async", on_success=on_success, on_error=on_error)
-        _queue(self._writer, _batch_of(table))
+        self._writer.add(_batch_of(table, self._types))
 
     def delete_async(self, table: Any, on_success: None = None, on_error: None = None) -> None:
         """As `delete`, but only queues the keys for the next cycle."""
         refuse_options("delete_async", on_success=on_success, on_error=on_error)
-        self._writer.remove(_batch_of(table))
+        self._writer.remove(_batch_of(table, self._types))
 
 
 def input_table(
@@ -125,8 +121,11 @@ def input_table(
 ) -> InputTable:
     """Append-only, or keyed by `key_cols`. Off the wall clock, first rows show after a step."""
     if (col_defs is None) == (init_table is None):
-        raise core.DHError("input_table needs either col_defs or init_table")
-    fields = init_table._table.fields() if init_table else _fields(col_defs or {})
+        raise DHError("input_table needs either col_defs or init_table")
+    if init_table is None:
+        fields = _fields(col_defs or {})
+    else:
+        fields = of_class(init_table, Table, "a table for init_table")._table.fields()
     table = InputTable(fields, names(key_cols))
     if init_table:
         (table.add if table._graph.clock == "wall" else table.add_async)(init_table)
@@ -154,12 +153,12 @@ class DynamicTableWriter:
     def write_row(self, *values: Any) -> None:
         """Queues a value for each column."""
         if self._is_closed:
-            raise core.DHError("the writer has been closed")
+            raise DHError("the writer has been closed")
         if len(values) != len(self._fields):
-            raise core.DHError(f"the row has {len(values)} values for {len(self._fields)} columns")
+            raise DHError(f"the row has {len(values)} values for {len(self._fields)} columns")
         cells = zip(self._fields, values, strict=True)
         columns = [make_column(name, type_, [value]) for (name, type_), value in cells]
-        _queue(self.table._writer, core.Batch(columns))
+        self.table._writer.add(core.Batch(columns))
 
 
 refuse_names(globals(), "function_generated_table")

@@ -1,12 +1,13 @@
 """Calls Python with each change of a table, inside the cycle."""
 
 import functools
+import inspect
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import _tickgraph as core
-from tickgraph._common import Names, listed, refuse_names
+from tickgraph._common import DHError, Names, listed, refuse_names
 from tickgraph._reading import arrays_of, parts_of
 from tickgraph._runtime import this_thread
 from tickgraph.table import Table
@@ -31,6 +32,11 @@ class TableUpdate:
     @property
     def modified_columns(self) -> list[str]:
         return self._update.modified_columns()
+
+    @property
+    def shifted(self) -> list[tuple[int, int, int]]:
+        """For each range of row keys that moved: its first, its last, and the distance."""
+        return self._update.shifts()
 
     def added(self, cols: Names | None = None) -> Arrays:
         return _whole(self._update.added(), cols)
@@ -84,17 +90,21 @@ class TableListenerHandle:
         on_error: OnError | None = None,
     ) -> None:
         if not t.is_refreshing:
-            raise core.DHError("a listener needs a ticking table")
+            raise DHError("a listener needs a ticking table")
         self._source, self._description = t, description
         self._reads: list[Table] = listed(dependencies)
         self._on_update: Any = getattr(listener, "on_update", listener)
         self._on_error: Any = on_error or getattr(listener, "on_error", traceback.print_exception)
         self._handle: core.Listener | None = None
+        try:
+            inspect.signature(self._on_update).bind(None, False)
+        except TypeError as error:
+            raise DHError(f"a listener is called with (update, is_replay): {error}") from None
 
     def start(self, do_replay: bool = False) -> None:
         """With `do_replay`, the first call has the present rows."""
         if self._handle:
-            raise core.DHError("the listener has been started already")
+            raise DHError("the listener has been started already")
         raised: list[Exception] = []
         reads = [table._table for table in self._reads]
 
@@ -113,7 +123,7 @@ class TableListenerHandle:
                 this_thread.readers = outer
 
         def on_error(message: str) -> None:
-            error = raised.pop() if raised else core.DHError(message)
+            error = raised.pop() if raised else DHError(message)
             if self._description:
                 error.add_note(f"in the listener '{self._description}'")
             self._on_error(error)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import datetime as dt
+import datetime
 import time
 from typing import TYPE_CHECKING, Any
 
-from tickgraph._common import refuse_names
+from tickgraph._common import DHError, refuse_names
 from tickgraph._values import EPOCH, DurationLike, InstantLike, from_cell, is_numpy, to_cell
 
 if TYPE_CHECKING:
@@ -19,7 +19,8 @@ def _as(type_: str, value: Any) -> Any:
 
 def dh_now(system: bool = False, resolution: str = "ns") -> np.datetime64:
     """The time on the system's clock, which is also the default graph's, in "ns" or "ms"."""
-    step = {"ns": 1, "ms": 1_000_000}[resolution]
+    if not (step := {"ns": 1, "ms": 1_000_000}.get(resolution)):
+        raise DHError(f"the resolution is {resolution!r} but must be 'ns' or 'ms'")
     now: np.datetime64 = _as("instant", time.time_ns() // step * step)
     return now
 
@@ -36,30 +37,30 @@ def to_duration(dt: DurationLike | None) -> np.timedelta64 | None:
     return duration
 
 
-def to_local_date(value: str | dt.date | np.datetime64 | None) -> dt.date | None:
+def to_local_date(dt: str | datetime.date | np.datetime64 | None) -> datetime.date | None:
     """From text such as "2024-01-02", a date, or the date of a time."""
-    date: dt.date | None = _as("date", value)
+    date: datetime.date | None = _as("date", dt)
     return date
 
 
-def to_local_time(value: Any) -> dt.time | None:
+def to_local_time(dt: Any) -> datetime.time | None:
     """From text such as "09:30", nanoseconds since midnight, or a time."""
-    result: dt.time | None = _as(
-        "time", to_datetime(value) if is_numpy(value, "datetime64") else value
+    result: datetime.time | None = _as(
+        "time", to_datetime(dt) if is_numpy(dt, "datetime64") else dt
     )
     return result
 
 
-def to_datetime(value: InstantLike | None) -> dt.datetime | None:
+def to_datetime(dt: InstantLike | None) -> datetime.datetime | None:
     """In UTC, cut to microseconds."""
-    nanos = to_cell(value, "instant")
-    return None if nanos is None else EPOCH + dt.timedelta(microseconds=nanos // 1000)
+    nanos = to_cell(dt, "instant")
+    return None if nanos is None else EPOCH + datetime.timedelta(microseconds=nanos // 1000)
 
 
-def to_timedelta(value: DurationLike | None) -> dt.timedelta | None:
+def to_timedelta(dt: DurationLike | None) -> datetime.timedelta | None:
     """Cut to microseconds."""
-    nanos = to_cell(value, "duration")
-    return None if nanos is None else dt.timedelta(microseconds=nanos // 1000)
+    nanos = to_cell(dt, "duration")
+    return None if nanos is None else datetime.timedelta(microseconds=nanos // 1000)
 
 
 def to_pd_timestamp(dt: InstantLike | None) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import _tickgraph as core
 from tickgraph import _runtime
-from tickgraph._common import refuse_names
+from tickgraph._common import DHError, refuse_names
 from tickgraph._values import DurationLike, InstantLike, duration_cell, from_cell, instant_cell
 from tickgraph.column import Definitions, _fields
 from tickgraph.table import Table
@@ -51,7 +51,7 @@ class UpdateGraph:
         cycle_on_input: bool = False,
     ) -> None:
         if clock not in _CLOCKS:
-            raise core.DHError(f"the clock is {clock!r} but must be one of {_CLOCKS}")
+            raise DHError(f"the clock is {clock!r} but must be one of {_CLOCKS}")
         self.name, self.clock = name, clock
         self._graph = _runtime.runtime().graph(
             name,
@@ -61,7 +61,7 @@ class UpdateGraph:
             max_queued_rows,
             cycle_on_input,
         )
-        _runtime.graphs.append(self._graph)
+        _runtime.running_graphs.add(self._graph)
 
     def __enter__(self) -> Self:
         _entered.graphs.append(self)
@@ -77,13 +77,14 @@ class UpdateGraph:
     def flush(self) -> None:
         """Returns once the rows added so far have been through a cycle."""
         if self.clock == "wall":
-            _runtime.wait(self._graph.flush)
+            self._graph.await_flush()
         else:
             self._graph.flush()
 
     def stop(self) -> None:
         """Stops the graph and its tables for good."""
         self._graph.stop()
+        _runtime.running_graphs.discard(self._graph)
 
     def now(self) -> Any:
         """The time of the last cycle to start."""
@@ -131,6 +132,7 @@ def current_graph() -> UpdateGraph:
 
 refuse_names(
     globals(),
-    "auto_locking_ctx exclusive_lock exclusive_locked shared_lock shared_locked",
+    "auto_locking auto_locking_ctx auto_locking_op exclusive_lock exclusive_locked "
+    "has_exclusive_lock has_shared_lock shared_lock shared_locked",
     "no operation needs a lock",
 )

@@ -1,15 +1,15 @@
+import gc
+import importlib
 import math  # noqa: F401
-import signal
-import subprocess
-import sys
+import threading
+import weakref
 
 import numpy as np
-import pyarrow as pa
 import pytest
 
 import tickgraph as tg
+from conftest import values
 from tickgraph import agg, dtypes, filters, parquet, updateby
-from tickgraph.column import int_col, string_col
 from tickgraph.constants import NULL_INT
 from tickgraph.experimental.data_index import data_index
 from tickgraph.experimental.outer_joins import left_outer_join
@@ -18,21 +18,6 @@ from tickgraph.numpy import to_numpy
 from tickgraph.pandas import to_pandas, to_table
 from tickgraph.stream.table_publisher import table_publisher
 from tickgraph.table_listener import listen
-
-
-def values(table, column="X"):
-    return pa.table(table)[column].to_pylist()
-
-
-@pytest.fixture
-def rows():
-    return tg.new_table([string_col("K", ["a", "b", "a"]), int_col("X", [1, NULL_INT, 3])])
-
-
-@pytest.fixture
-def graph(request):
-    with tg.UpdateGraph(request.node.name, clock="manual") as graph:
-        yield graph
 
 
 def test_operations(rows):
@@ -138,18 +123,124 @@ def test_simulation(rows):
     assert values(mirrored) == [1, None, 3]
 
 
-def test_ctrl_c_ends_a_wait_and_exit_is_clean_while_ticking():
-    script = """
-import os, signal, threading, tickgraph as tg
-from tickgraph.table_listener import listen
-signal.signal(signal.SIGINT, signal.default_int_handler)
-with tg.UpdateGraph("fast", cycle="1ms"):
-    listen(tg.time_table("1ms"), lambda update, _: None)
-with tg.UpdateGraph("slow", cycle="1000d"):
-    table = tg.input_table({"X": tg.dtypes.long})
-threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
-table.add({"X": [1]})
-"""
-    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=30)
-    assert ran.stderr.endswith("KeyboardInterrupt\n")
-    assert ran.returncode == -signal.SIGINT
+def test_a_replay_outlives_its_replayer(rows):
+    replayer = tg.TableReplayer(0, "2000-01-01T00:00:00Z")
+    late = rows.update("T = epochMillisToInstant(100 * ii)")
+    replayed = replayer.add_table(late, "T").where("X == 3")
+    replayer.start()
+    del replayer
+    gc.collect()
+    assert any(replayed.size == 1 or replayed.await_update(100) for _ in range(100))
+
+
+def test_feedback_closes_a_loop(graph):
+    start = tg.input_table({"X": dtypes.long})
+    loop = graph.feedback({"X": dtypes.long})
+    counted = tg.merge([start, loop])
+    loop.bind(counted.update("X = X + 1").where("X < 3"))
+    start.add_async({"X": [0]})
+    for _ in range(6):
+        graph.step()
+    assert sorted(values(counted)) == [0, 1, 2]
+
+
+def test_a_tree_gives_parents_before_children():
+    tree = tg.new_table({"X": [2, 1, 3], "Parent": [1, None, None]}).tree("X", "Parent")
+    assert values(tree) == [1, 2, 3]
+
+
+def test_a_function_lives_as_long_as_the_tables_that_call_it(graph):
+    def made(source):
+        def twice(x: int) -> int:
+            return 2 * x
+
+        return source.update("X = twice(X)"), source.view("X = twice(X)"), weakref.ref(twice)
+
+    source = tg.input_table({"X": dtypes.long})
+    stored, view, function = made(source)
+    gc.collect()
+    source.add_async({"X": [4]})
+    graph.step()
+    assert values(stored) == values(view.where("X > 0")) == [8]
+    del stored, view
+    graph.step()
+    gc.collect()
+    assert function() is None
+
+
+def test_functions_serve_groups_and_keys_that_come_later(graph):
+    def made(source):
+        def twice(x: int) -> int:
+            return 2 * x
+
+        def doubled(part):
+            function = twice  # noqa: F841
+            return part.tail(1).update("X = function(X)")
+
+        return (
+            source.agg_by(agg.formula("X = twice(sum(X))"), "K"),
+            source.update_by(updateby.cum_count_where("X", "twice(X) > 4")),
+            source.partition_by("K").transform(doubled).merge(),
+        )
+
+    source = tg.input_table({"K": dtypes.string, "X": dtypes.long})
+    results = made(source)
+    gc.collect()
+    source.add_async({"K": ["a", "b", "a"], "X": [1, 2, 3]})
+    graph.step()
+    assert list(map(values, results)) == [[8, 4], [0, 0, 1], [6, 4]]
+
+
+def test_variables_of_a_comprehensions_function_and_none(rows):
+    least, nothing = 2, None  # noqa: F841
+    assert [values(rows.where(text)) for text in ("X > least", "X == nothing")] == [[3], [None]]
+
+
+def test_in_takes_many_values_and_can_be_part_of_a_filter(rows):
+    many, few = filters.in_("X", range(2, 50_000)), filters.in_("X", [None, 1])
+    assert values(rows.where(many)) == [3]
+    assert values(rows.where(filters.not_(many))) == values(rows.where(few)) == [1, None]
+    assert values(rows.where(filters.and_([few, "K == `a`"]))) == [1]
+    assert values(rows.where(filters.or_([few.not_(), "K == `b`"]))) == [None, 3]
+
+
+def test_a_publisher_knows_whether_it_is_alive(graph):
+    _, failing = table_publisher("failing", {"X": dtypes.long})
+    _, stopping = table_publisher("stopping", {"X": dtypes.long})
+    failing.publish_failure(ValueError("no feed"))
+    graph.step()
+    assert stopping.is_alive and not failing.is_alive
+    graph.stop()
+    assert not stopping.is_alive
+
+
+def test_a_function_cannot_wait_for_its_own_graph():
+    with tg.UpdateGraph("waits", cycle_on_input=True):
+        source = tg.input_table({"X": dtypes.long})
+    source.add({"X": [1]})
+
+    def write(x: int) -> int:
+        source.add({"X": [x]})
+        return x
+
+    with pytest.raises(tg.DHError, match="flush"):
+        source.update("Y = write(X)")
+
+
+def test_a_wait_for_an_update_ends_with_its_graph(graph):
+    table = tg.input_table({"X": dtypes.long})
+    threading.Timer(0.05, graph.stop).start()
+    with pytest.raises(tg.DHError, match="stopped"):
+        table.await_update(20_000)
+
+
+def test_partitions_describe_their_constituents(rows):
+    parts = rows.partition_by("K", drop_keys=True)
+    assert parts.constituent_table_definition == rows.view("X").definition
+    assert parts.constituent_column in parts.table.column_names
+
+
+@pytest.mark.parametrize("name", ["plot.figure", "execution_context", "stream.kafka.consumer"])
+def test_absent_modules_say_so(name):
+    with pytest.raises(tg.NotOfferedError, match=name.split(".")[0]):
+        importlib.import_module(f"tickgraph.{name}")

@@ -1,0 +1,5 @@
+"""The error class, where Deephaven has it."""
+
+from tickgraph._common import DHError
+
+__all__ = ["DHError"]
