@@ -1,5 +1,7 @@
 #include "tests/runtime/fixture.hpp"
 
+#include <tickgraph/lend_function.hpp>
+
 namespace tickgraph::harness {
 
 TEST_CASE_FIXTURE(Trades, "a function of values takes its types from its signature") {
@@ -80,6 +82,21 @@ TEST_CASE_FIXTURE(ManualGraph, "a function belongs to one runtime, and cannot re
               [&] { runtime.register_function("a b", one); });
   check_error(ErrorKind::UnknownName, "unknown function 'one'",
               [] { (void)Runtime().empty_table(1).update("X = one()"); });
+}
+
+TEST_CASE_FIXTURE(ManualGraph, "a lent function goes with the last table that calls it") {
+  const Table rows = runtime.empty_table(1);
+  auto function = std::make_shared<const Function>(
+      per_value([](std::int64_t number) { return number + 7; }, Purity::Pure));
+  const std::weak_ptr watched = function;
+  lend_function(rows, "more", function);
+  {
+    const Table view = rows.view("X = more(ii)");
+    function.reset();
+    CHECK(view.snapshot().value(0, "X").as_long() == 7);
+  }
+  CHECK(watched.expired());
+  check_error(ErrorKind::UnknownName, "is gone", [&] { (void)rows.view("X = more(ii)"); });
 }
 
 } // namespace tickgraph::harness
