@@ -1,6 +1,7 @@
 """Runs every linter on the project's files, or those under some paths: lint.py BUILD [PATH...]"""
 
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -21,10 +22,10 @@ def project_files(paths: list[Path]) -> list[Path]:
     return [file for file in map(Path, sorted(listing.split("\0"))) if file.is_file()]
 
 
-def run(command: str, files: list[Path]) -> bool:
+def run(command: str, files: list[Path], folder: Path = PROGRAMS) -> bool:
     print(command, file=sys.stderr)
     program, *arguments = command.split()
-    return not files or subprocess.call([PROGRAMS / program, *arguments, *files]) == 0
+    return not files or subprocess.call([folder / program, *arguments, *files]) == 0
 
 
 def report(findings: Iterable[str]) -> bool:
@@ -40,7 +41,8 @@ def main(build: str, *paths: str) -> int:
     files = project_files(wanted)
     cpp = [file for file in files if file.suffix in (".cpp", ".hpp")]
     python = [file for file in files if file.suffix in (".py", ".pyi")]
-    if not cpp and not python:
+    rust = [file for file in files if file.suffix == ".rs"]
+    if not cpp and not python and not rust:
         sys.exit("there is no source file to check")
     passed = {
         "layers": report(layers.violations(cpp)),
@@ -49,6 +51,9 @@ def main(build: str, *paths: str) -> int:
         "ruff": run("ruff check --quiet", python),
         "mypy": run("mypy", [file for file in python if file.parts[0] != "tests"]),
     }
+    # Only one of the benchmark's peers is in Rust, and nothing installs its tools.
+    if rustfmt := shutil.which("rustfmt"):
+        passed["rustfmt"] = run("rustfmt --check --edition 2024", rust, Path(rustfmt).parent)
     print("clang-tidy", file=sys.stderr)
     tidy = Tidy(PROGRAMS / "clang-tidy", Path(build))
     passed["clang-tidy"] = report(tidy.findings([file for file in cpp if file.suffix == ".cpp"]))
