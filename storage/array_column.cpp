@@ -199,22 +199,33 @@ template <class T> void ArrayColumn::write_range(RowKey first, const Chunk& valu
   }
 }
 
+/// Readying a block takes atomic instructions, which wait for every store before them. So a batch's
+/// blocks are readied first, and the cache misses of its cells then overlap.
 template <class T> void ArrayColumn::scatter(Keys keys, const Chunk& values, Cells cells) {
+  constexpr std::size_t batch = 256;
   const RowKey* const list = keys.list();
   const T* const from = values.cells<T>().data();
-  for (std::size_t index = 0; index < keys.size();) {
-    const std::uint64_t number = block_of(list[index]);
-    Block& block = writable_block(number, cells);
-    T* const to = block.cells.data<T>();
-    std::uint64_t* const valid = writable_validity(block, values.validity() != nullptr);
-    for (; index < keys.size() && block_of(list[index]) == number; ++index) {
+  std::array<Block*, batch> blocks; // NOLINT(*-member-init)
+  for (std::size_t first = 0; first < keys.size(); first += batch) {
+    const std::size_t end = std::min(keys.size(), first + batch);
+    for (std::size_t index = first; index < end;) {
+      const std::uint64_t number = block_of(list[index]);
+      Block& block = writable_block(number, cells);
+      writable_validity(block, values.validity() != nullptr);
+      for (; index < end && block_of(list[index]) == number; ++index) {
+        blocks[index - first] = &block;
+        __builtin_prefetch(block.cells.data<T>() + offset_of(list[index]));
+      }
+    }
+    for (std::size_t index = first; index < end; ++index) {
+      Block& block = *blocks[index - first];
       const std::size_t offset = offset_of(list[index]);
       if (cells == Cells::MaybeUsed) {
         save_cell<T>(block, offset);
       }
-      to[offset] = from[index];
-      if (valid != nullptr) {
-        assign_bit(valid, offset, !values.is_null(index));
+      block.cells.data<T>()[offset] = from[index];
+      if (block.validity) {
+        assign_bit(block.validity.data<std::uint64_t>(), offset, !values.is_null(index));
       }
     }
   }
