@@ -1,6 +1,7 @@
 #include "base/errors.hpp"
 #include "base/json_text.hpp"
 #include "operators/partition/partitions.hpp"
+#include "runtime/filters.hpp"
 #include "runtime/recording.hpp"
 
 #include <tickgraph/partitioned_table.hpp>
@@ -161,8 +162,10 @@ PartitionedTable::transform(const std::function<Table(const Table&)>& function) 
   return PartitionedTable(engine.derive(
       node, parents,
       [&](auto tables) {
-        return make_transform(engine.environment(), tables, recording.recipe,
-                              engine.random_seed(*node));
+        OperatorPtr made = make_transform(engine.environment(), tables, recording.recipe,
+                                          engine.random_seed(*node));
+        connect_filters(*made, *node, engine);
+        return made;
       },
       params));
 }

@@ -1,6 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/operations.hpp"
-#include "operators/pushdown/filter_log.hpp"
+#include "runtime/filters.hpp"
 #include "runtime/recording.hpp"
 #include "runtime/rows_data.hpp"
 
@@ -84,11 +84,7 @@ Table Table::apply(const Operation& operation) const {
     OperatorPtr made =
         engine.indexes().make(kind, {tables, *arguments, operation.params, engine.environment(),
                                      engine.random_seed(*node), labels});
-    if (auto* log = dynamic_cast<FilterLog*>(made.get())) {
-      log->tracer = engine.system().tracer;
-      log->table_id = node->id;
-      node->filter_plans = std::move(log->plans);
-    }
+    connect_filters(*made, *node, engine);
     return made;
   };
   HandlePtr result = engine.derive(node, parents, make, operation.params);

@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "operators/formula/lexer.hpp"
 #include "operators/partition/partitions.hpp"
+#include "operators/pushdown/filter_log.hpp"
 
 #include <boost/container/small_vector.hpp>
 
@@ -49,7 +50,7 @@ bool is_rowwise(const RecipeStep& step) {
 
 /// Runs a recipe for each key, all inside one node. A key that arrives is thus complete in the same
 /// turn, by a first load, and the graph never changes in mid-cycle.
-class Transform final : public Operator {
+class Transform final : public Operator, public FilterLog {
 public:
   Transform(const EnvironmentPtr& environment, std::span<const TablePtr> parents, Recipe recipe,
             std::uint64_t random_seed)
@@ -67,6 +68,9 @@ public:
       const RecipeStep& step = recipe_[index];
       const OperatorPtr model = make(index, inputs_of(step, models), per_key_, 0);
       limit_reuse(model->reuse());
+      if (const auto* log = dynamic_cast<const FilterLog*>(model.get())) {
+        plans.insert(plans.end(), log->plans.begin(), log->plans.end());
+      }
       if (wholes_[step.inputs[0]] && model->reuse() == Reuse::Always && is_rowwise(step)) {
         once_[index] = make(index, inputs_of(step, wholes_), environment, 0);
         const TableData& whole = *once_[index]->table();
@@ -232,6 +236,10 @@ private:
       }
       const Few<TablePtr> inputs = inputs_of(recipe_[index], tables);
       OperatorPtr op = make(index, inputs, per_key_, in_.keys->by_id[id].row + 1);
+      if (auto* log = dynamic_cast<FilterLog*>(op.get())) {
+        log->tracer = tracer;
+        log->table_id = table_id;
+      }
       load_step(*op, recipe_[index], inputs, step);
       tables.push_back(result_of(*op, inputs));
       if (tables.back()->is_ticking()) {

@@ -53,6 +53,17 @@ TEST_CASE_FIXTURE(PartitionQuery, "a query file partitions, transforms and merge
                   "transform\n  string    Desk\n  long      Nth\n") != std::string::npos);
 }
 
+TEST_CASE_FIXTURE(PartitionQuery, "the filters of a transform show in check and in the trace") {
+  const std::string transform = R"({"transform": [{"sort": "Size"}, {"where": "Size > 15"}]})";
+  CHECK(run(by_desk + transform, "check q.json").find(R"(filter "Size > 15": )") !=
+        std::string::npos);
+  write("many.json", R"({"tables": {"t": {"empty_table": 2000, "steps": [
+      {"select": ["Desk = ii % 2", "Size = ii"]}, {"partition_by": "Desk"}, )" +
+                         transform + "]}}}");
+  CHECK(run("", "run many.json --trace trace.jsonl")[0] == '0');
+  CHECK(read("trace.jsonl").find(R"("rows_in":1000,"rows_out":992,)") != std::string::npos);
+}
+
 TEST_CASE_FIXTURE(PartitionQuery, "a query file expands rollups and trees") {
   const std::string heading = "__DEPTH__,__EXPANDED__,Desk,Sym,Size\n";
   CHECK(written(rollup_of + R"(, "expand": 0}})") == heading + "0,false,,,100\n");
