@@ -37,6 +37,7 @@ connectors_library = shared_library(
     'csv/writer.cpp',
     'formats.cpp',
     'json/decoder.cpp',
+  'json/non_finite.cpp',
     'json/source.cpp',
     'json/writer.cpp',
     'parquet/file.cpp',

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "connectors/arrow_bridge.hpp"
+#include "connectors/json/non_finite.hpp"
 
 #include <arrow/array/array_binary.h>
 #include <arrow/json/reader.h>
@@ -15,6 +16,33 @@ bool is_spelled_as_string(Type type) {
   return !type.is_vector() && !type.is_number() && type != Type::Bool && type != Type::String;
 }
 
+bool holds_fractions(const arrow::DataType& type) {
+  return type.num_fields() == 1 ? holds_fractions(*type.field(0)->type())
+                                : arrow::is_floating(type.id());
+}
+
+/// `signs` was parsed with 0, 1 or -1 where `plain` has a null for NaN or an infinity.
+template <class Number>
+void restore_non_finite(arrow::ArrayData& signs, const arrow::ArrayData& plain) {
+  using Limits = std::numeric_limits<Number>;
+  auto* values = signs.GetMutableValues<Number>(1);
+  for (std::int64_t index = 0; index < signs.length; ++index) {
+    if (plain.IsNull(index) && signs.IsValid(index)) {
+      values[index] = values[index] == 0 ? Limits::quiet_NaN() : values[index] * Limits::infinity();
+    }
+  }
+}
+
+void restore_non_finite(arrow::ArrayData& signs, const arrow::ArrayData& plain) {
+  if (!signs.child_data.empty()) {
+    restore_non_finite(*signs.child_data[0], *plain.child_data[0]);
+  } else if (signs.type->id() == arrow::Type::DOUBLE) {
+    restore_non_finite<double>(signs, plain);
+  } else if (signs.type->id() == arrow::Type::FLOAT) {
+    restore_non_finite<float>(signs, plain);
+  }
+}
+
 } // namespace
 
 Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields) {
@@ -25,10 +53,29 @@ Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields) {
   }
   Block block;
   std::vector<std::size_t> ends;
-  const std::string_view window = text.window();
+  std::string window(text.window());
+  // Arrow parses no NaN, so such strings are read once as nulls and once as their signs.
+  std::string with_signs;
+  for_each_non_finite(text.window(), [&](std::string_view key, std::string_view quoted) {
+    const auto replace_in = [&](std::string& lines, std::string_view word) {
+      fmt::format_to(lines.data() + (quoted.data() - text.window().data()), "{:<{}}", word,
+                     quoted.size());
+    };
+    if (fields.empty()) {
+      block.non_finite_keys.emplace(key);
+      replace_in(window, "null");
+    } else if (const auto field = options.explicit_schema->GetFieldByName(std::string(key));
+               field && holds_fractions(*field->type())) {
+      if (with_signs.empty()) {
+        with_signs = window;
+      }
+      replace_in(window, "null");
+      replace_in(with_signs, quoted[1] == 'N' ? "0" : quoted[1] == '-' ? "-1" : "1");
+    }
+  });
   std::int64_t line = text.line();
   for (std::size_t at = 0; at < window.size(); ++line) {
-    const std::string_view next = csv::first_line(window.substr(at));
+    const std::string_view next = csv::first_line(std::string_view(window).substr(at));
     at += next.size();
     if (next.find_first_not_of(" \t\r\n") != std::string_view::npos) {
       block.lines.push_back(line);
@@ -40,8 +87,8 @@ Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields) {
     return block;
   }
   const auto parse_through = [&](const std::size_t& end) {
-    auto rows =
-        arrow::json::ParseOne(options, std::make_shared<arrow::Buffer>(window.substr(0, end)));
+    auto rows = arrow::json::ParseOne(
+        options, std::make_shared<arrow::Buffer>(std::string_view(window).substr(0, end)));
     if (rows.ok() && (*rows)->num_rows() != &end - ends.data() + 1) {
       rows = arrow::Status::Invalid("each line must hold one JSON object");
     }
@@ -49,6 +96,13 @@ Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields) {
   };
   if (auto rows = parse_through(ends.back()); rows.ok()) {
     block.rows = *rows;
+    if (!with_signs.empty()) {
+      block.rows =
+          checked(arrow::json::ParseOne(options, arrow::Buffer::FromString(std::move(with_signs))));
+      for (int column = 0; column < block.rows->num_columns(); ++column) {
+        restore_non_finite(*block.rows->column_data(column), *(*rows)->column_data(column));
+      }
+    }
     return block;
   }
   // Not all of Arrow's errors have a row, so look for the first line that spoils the block.

@@ -4,17 +4,21 @@
 
 #include <arrow/type.h>
 
+#include <set>
+
 namespace tickgraph::json {
 
 /// The objects of some lines, in the types that JSON has.
 struct Block {
   /// Parses the window of `text`, and leaves it there. With `fields`, only those keys are read.
-  /// Throws `ErrorKind::BadInput`, naming the line.
+  /// Throws `ErrorKind::BadInput`, naming the line. Without, a string such as "NaN" is null.
   static Block parse(const csv::Text& text, const arrow::FieldVector& fields = {});
 
   std::shared_ptr<arrow::RecordBatch> rows;
   /// One for each row.
   std::vector<std::int64_t> lines;
+  /// Those that had a string such as "NaN".
+  std::set<std::string, std::less<>> non_finite_keys;
 };
 
 /// Turns JSON Lines into rows of a known schema. What JSON has no type for is a string, spelled as

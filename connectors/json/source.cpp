@@ -63,6 +63,14 @@ Type string_if_unknown(Type type) {
   return type == Type::Null ? Type::String : type;
 }
 
+/// The type of a key that has strings such as "NaN" beside values of `type`.
+Type with_non_finite(Type type) {
+  if (type.is_vector()) {
+    return Type::vector_of(with_non_finite(type.element()));
+  }
+  return type == Type::Null || type.is_number() ? Type::Double : common_type(type, Type::String);
+}
+
 /// The keys of all the file's objects, in the order in which they first show.
 struct Survey {
   Survey(const std::filesystem::path& path, bool has_zone) {
@@ -73,10 +81,14 @@ struct Survey {
     if (keys.empty()) {
       fail(ErrorKind::BadInput, "the file has no object with a key");
     }
+    for (const std::string& key : non_finite_keys) {
+      types[key] = with_non_finite(types[key]);
+    }
   }
 
   void add(const csv::Text& text, bool has_zone) {
     const Block block = Block::parse(text);
+    non_finite_keys.insert(block.non_finite_keys.begin(), block.non_finite_keys.end());
     arrow::FieldVector texts;
     for (const auto& field : block.rows->schema()->fields()) {
       const Type type = type_of(*field->type(), field->name());
@@ -112,6 +124,7 @@ struct Survey {
 
   std::vector<std::string> keys;
   std::map<std::string, Type> types;
+  std::set<std::string> non_finite_keys;
 };
 
 class Source final : public RecordBatchSource {
