@@ -2,11 +2,22 @@
 
 #include "base/json_text.hpp"
 
-#include <fmt/compile.h>
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
 
 namespace tickgraph {
 namespace {
+
+void put_one(char*& out, std::string_view text) { out = std::ranges::copy(text, out).out; }
+
+void put_one(char*& out, std::integral auto number) {
+  constexpr std::size_t longest_number = 20;
+  out = std::to_chars(out, out + longest_number, number).ptr;
+}
+
+void put(char*& out, const auto&... parts) { (put_one(out, parts), ...); }
 
 class Formatter {
 public:
@@ -20,8 +31,8 @@ public:
                   (entry.value == "unlimited" ? json_string(entry.value) : entry.value);
       }
     }
-    line(R"({{"event":"start","version":{},"part":{},{}"settings":{{{}}}}})", trace::format_version,
-         start.part,
+    line(R"({{"event":"start","version":{},"part":{},"origin_ns":{},{}"settings":{{{}}}}})",
+         trace::format_version, start.part, nanos(origin_.time_since_epoch()),
          start.slower_than > Duration()
              ? fmt::format(R"("slower_than_ns":{},)", nanos(start.slower_than))
              : "",
@@ -36,20 +47,25 @@ public:
 
   void operator()(const trace::Cycle& cycle) {
     const std::string graph = json_string(cycle.graph);
-    line(FMT_COMPILE(
-             R"({{"event":"cycle","graph":{},"step":{},"time":"{}","start_ns":{},"late_ns":{},)"
-             R"("duration_ns":{},"target_ns":{},"queued_rows":{}}})"),
-         graph, cycle.step, to_string(cycle.time), nanos(cycle.start - origin_), cycle.late.count(),
-         nanos(cycle.end - cycle.start), cycle.target.count(), cycle.queued_rows);
+    const std::string time = to_string(cycle.time);
+    // These lines are nearly all of a trace, so they go straight into room that is known to do.
+    constexpr std::size_t longest_without_graph = 384;
+    const std::size_t size = text_.size();
+    text_.resize(size + (1 + cycle.runs.size()) * (longest_without_graph + graph.size()));
+    char* out = text_.data() + size;
+    put(out, R"({"event":"cycle","graph":)", graph, R"(,"step":)", cycle.step, R"(,"time":")", time,
+        R"(","start_ns":)", nanos(cycle.start - origin_), R"(,"late_ns":)", nanos(cycle.late),
+        R"(,"duration_ns":)", nanos(cycle.end - cycle.start), R"(,"target_ns":)",
+        nanos(cycle.target), R"(,"queued_rows":)", cycle.queued_rows, "}\n");
     for (const trace::Run& run : cycle.runs) {
-      line(
-          FMT_COMPILE(
-              R"({{"event":"{}","graph":{},"step":{},"table":{},"thread":{},"start_ns":{},"wait_ns":{},)"
-              R"("run_ns":{},"added":{},"removed":{},"modified":{},"bytes":{}}})"),
-          run.is_listener ? "listener" : "node", graph, cycle.step, run.table, run.thread,
-          nanos(run.start - origin_), nanos(run.start - run.ready), nanos(run.end - run.start),
-          run.added, run.removed, run.modified, run.bytes);
+      put(out, R"({"event":")", run.is_listener ? "listener" : "node", R"(","graph":)", graph,
+          R"(,"step":)", cycle.step, R"(,"table":)", run.table, R"(,"thread":)", run.thread,
+          R"(,"start_ns":)", nanos(run.start - origin_), R"(,"wait_ns":)",
+          nanos(run.start - run.ready), R"(,"run_ns":)", nanos(run.end - run.start), R"(,"added":)",
+          run.added, R"(,"removed":)", run.removed, R"(,"modified":)", run.modified, R"(,"bytes":)",
+          run.bytes, "}\n");
     }
+    text_.resize(static_cast<std::size_t>(out - text_.data()));
   }
 
   void operator()(const trace::Between& between) {
@@ -104,20 +120,13 @@ private:
     return joined;
   }
 
-  template <class Format, class... Args> void line(const Format& format, const Args&... args) {
-    if constexpr (std::is_array_v<Format>) {
-      fmt::format_to(fmt::appender(line_), fmt::runtime(format), args...);
-    } else {
-      fmt::format_to(fmt::appender(line_), format, args...);
-    }
-    line_.push_back('\n');
-    text_.append(line_.data(), line_.size());
-    line_.clear();
+  template <class... Args> void line(fmt::format_string<Args...> format, Args&&... args) {
+    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+    text_ += '\n';
   }
 
   std::string& text_;
   SteadyTime origin_;
-  fmt::memory_buffer line_;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 
+#include <charconv>
 #include <utility>
 
 namespace tickgraph {
@@ -24,6 +25,38 @@ std::filesystem::path name_of_part(const std::filesystem::path& first, std::int6
                          fmt::format(".{}{}", part, first.extension().string()));
 }
 
+bool is_part_of(const std::filesystem::path& first, const std::filesystem::path& file) {
+  const std::string name = file.filename().string();
+  const std::size_t number_at = std::min(first.stem().string().size() + 1, name.size());
+  std::int64_t part = 0;
+  std::from_chars(name.data() + number_at, name.data() + name.size(), part);
+  return file.filename() == name_of_part(first, std::max<std::int64_t>(part, 0)).filename();
+}
+
+/// An earlier trace may have had more parts, which would pass for this one's.
+void remove_old_parts(const std::filesystem::path& first) {
+  std::vector<std::filesystem::path> parts;
+  std::error_code ignored;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(absolute(first).parent_path(), ignored)) {
+    if (!is_part_of(first, entry.path()) || !entry.is_regular_file(ignored)) {
+      continue;
+    }
+    std::string head;
+    std::getline(std::ifstream(entry.path()), head, ',');
+    if (entry.file_size(ignored) > 0 && head != R"({"event":"start")") {
+      fail(ErrorKind::Output, "cannot write the trace: it would replace {}, which is no trace",
+           entry.path().string());
+    }
+    parts.push_back(entry.path());
+  }
+  for (const std::filesystem::path& part : parts) {
+    if (part.filename() != first.filename()) {
+      std::filesystem::remove(part, ignored);
+    }
+  }
+}
+
 } // namespace
 
 void follow_live_tables(const trace::Record& record, std::map<TableId, trace::Table>& tables) {
@@ -37,6 +70,9 @@ void follow_live_tables(const trace::Record& record, std::map<TableId, trace::Ta
 
 TraceWriter::TraceWriter(TraceOptions options, const Settings& settings, SteadyTime origin)
     : options_(std::move(options)), settings_(settings), origin_(origin) {
+  if (options_.rotate_bytes > 0) {
+    remove_old_parts(options_.file);
+  }
   thread_ = std::thread([this] { run(); });
   try {
     // The first record is the writer's own, and shows whether the file takes any.

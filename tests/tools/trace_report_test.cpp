@@ -60,7 +60,9 @@ struct Planted : Reported {
 };
 
 /// A made-up trace of a graph with a cycle of 100 ms, in which table 2 takes `cost(step)`.
-std::string made_up(std::int64_t steps, const std::function<Duration(std::int64_t)>& cost) {
+/// If it is paced, a cycle waits for the one before.
+std::string made_up(std::int64_t steps, const std::function<Duration(std::int64_t)>& cost,
+                    bool is_paced = false) {
   const Settings settings;
   std::string text;
   const auto add = [&](const trace::Record& record) { trace::format(record, {}, text); };
@@ -68,16 +70,18 @@ std::string made_up(std::int64_t steps, const std::function<Duration(std::int64_
   add(trace::Table{1, "source", "g", "publisher", "{}", {}});
   add(trace::Table{2, "heavy\x1b[2J", "g", "sort", "{}", {1}});
   add(trace::Table{3, "light", "g", "where", "{}", {1}});
+  SteadyTime end;
   for (std::int64_t step = 1; step <= steps; ++step) {
-    const SteadyTime start(step * 100ms);
+    const SteadyTime due(step * 100ms);
+    const SteadyTime start = is_paced ? std::max(due, end) : due;
     const SteadyTime fork = start + 10us;
-    const SteadyTime end = fork + cost(step);
+    end = fork + cost(step);
     add(trace::Cycle{"g",
                      step,
                      Instant(step * 100ms),
                      start,
                      end,
-                     {},
+                     start - due,
                      100ms,
                      5,
                      {{1, false, 1, start, start, fork, 5, 0, 0, 100},
@@ -169,6 +173,24 @@ TEST_CASE_FIXTURE(Reported, "a long episode is found although the slowest cycle 
               [&] { (void)summary({{}, {}, {}, 3001}); });
 }
 
+TEST_CASE_FIXTURE(Reported, "the cycles that catch up in a paced run do not hide the cause") {
+  write("trace.jsonl",
+        made_up(100, [](std::int64_t step) { return step == 20 ? 2050ms : 1ms; }, true));
+  const json episodes = summary()["graphs"][0]["episodes"];
+  REQUIRE(episodes.size() == 1);
+  CHECK(episodes[0]["overruns"] == 20);
+  CHECK(episodes[0]["lost_ns"] == 1'950'010'000);
+  CHECK(explanations("slow_table") == Contains("ran for 2.05 s, against 1.0 ms normally"));
+}
+
+TEST_CASE_FIXTURE(Reported, "a long trace gives a small page") {
+  write("trace.jsonl",
+        made_up(20'000, [](std::int64_t step) { return step % 20 == 0 ? 150ms : 1ms; }));
+  (void)trace::report({{file}, {}, *this / "page.html", {}, false});
+  CHECK(std::filesystem::file_size(file) > 10'000'000);
+  CHECK(std::filesystem::file_size(*this / "page.html") < 1'000'000);
+}
+
 TEST_CASE_FIXTURE(Reported, "trace events are those of the selected cycles") {
   write("trace.jsonl", made_up(5, [](std::int64_t) { return 1ms; }));
   (void)trace::report({{file}, {{}, {}, {}, 2}, {}, *this / "events.json", false});
@@ -225,6 +247,18 @@ TEST_CASE_FIXTURE(Reported, "the parts of a rotated trace read alone, and togeth
   REQUIRE(parts.size() > 5);
   CHECK(graph_in(parts)["cycles"] == 200);
   CHECK(graph_in({*this / "trace.3.jsonl"})["tables"][0]["name"] == "trades");
+  const std::filesystem::path later = *this / "trace.3.jsonl";
+  CHECK(doctest::String(trace::report({{later, file}, {}, {}, {}, false}).c_str()) ==
+        Contains("has a gap between"));
+  check_error(ErrorKind::InvalidArgument, "is named twice", [&] { (void)graph_in({file, file}); });
+
+  std::filesystem::copy(later, *this / "kept.jsonl");
+  {
+    const Trades shorter({.trace = {.file = file, .rotate_bytes = 8000}});
+  }
+  CHECK(names().size() == 2);
+  check_error(ErrorKind::BadInput, "traces of different runs",
+              [&] { (void)graph_in({file, *this / "kept.jsonl"}); });
 }
 
 } // namespace tickgraph::harness

@@ -23,14 +23,14 @@ struct Interval {
   }
 };
 
-/// The stretches from when the cycle was due until its end in which none of its tables ran.
-std::vector<Interval> gaps_of(const Cycle& cycle) {
+/// The stretches from `begin` until the cycle's end in which none of its tables ran.
+std::vector<Interval> gaps_of(const Cycle& cycle, SteadyTime begin) {
   std::vector<Interval> runs(cycle.runs.size());
   std::ranges::transform(cycle.runs, runs.begin(),
                          [](const Run& run) { return Interval{run.start, run.end}; });
   runs.push_back({cycle.end, cycle.end});
   std::ranges::sort(runs, {}, &Interval::start);
-  SteadyTime covered = cycle.start - cycle.late;
+  SteadyTime covered = begin;
   for (Interval& run : runs) {
     const SteadyTime end = std::max(covered, run.end);
     run = {covered, std::max(covered, run.start)};
@@ -182,7 +182,8 @@ void RecentWork::add(const Between& between) {
   }
 }
 
-Costs RecentWork::costs_of(const Cycle& cycle, const Tables& tables, bool in_detail) const {
+Costs RecentWork::costs_of(const Cycle& cycle, SteadyTime previous_end, const Tables& tables,
+                           bool in_detail) const {
   Costs costs{.cycles = 1};
   for (const Run& run : cycle.runs) {
     // Replays and timers take no queued rows, so input is counted where it comes out of a source.
@@ -196,7 +197,9 @@ Costs RecentWork::costs_of(const Cycle& cycle, const Tables& tables, bool in_det
   }
   costs.input_rows = std::max(costs.input_rows, static_cast<double>(cycle.queued_rows));
 
-  for (const Interval& gap : gaps_of(cycle)) {
+  // A paced run skips no cycle, so one slow cycle makes many late, which are not to blame.
+  const SteadyTime begin = std::clamp(previous_end, cycle.start - cycle.late, cycle.start);
+  for (const Interval& gap : gaps_of(cycle, begin)) {
     costs.waiting += gap.end - gap.start;
     if (!in_detail || gap.end - gap.start < long_work) {
       continue;
@@ -213,7 +216,7 @@ Costs RecentWork::costs_of(const Cycle& cycle, const Tables& tables, bool in_det
       }
     }
   }
-  costs.busy = elapsed(cycle) - costs.waiting;
+  costs.busy = cycle.end - begin - costs.waiting;
   costs.waiting -= costs.between;
   return costs;
 }

@@ -11,7 +11,8 @@ namespace tickgraph::trace {
 inline Duration elapsed(const Cycle& cycle) { return cycle.late + (cycle.end - cycle.start); }
 inline bool overran(const Cycle& cycle) { return elapsed(cycle) > cycle.target; }
 
-/// Where the time of some cycles went. The three durations add up to their elapsed time.
+/// Where the time of some cycles went. The three durations add up to their elapsed time, less
+/// that for which the graph was still in earlier cycles.
 struct Costs {
   std::int64_t cycles = 0;
   double input_rows = 0;
@@ -40,7 +41,8 @@ public:
   void add(const Between& between);
 
   /// The maps are filled only if `in_detail`.
-  [[nodiscard]] Costs costs_of(const Cycle& cycle, const Tables& tables, bool in_detail) const;
+  [[nodiscard]] Costs costs_of(const Cycle& cycle, SteadyTime previous_end, const Tables& tables,
+                               bool in_detail) const;
 
 private:
   /// Requests, and the runs of tables, whose `what` is empty.

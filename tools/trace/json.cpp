@@ -46,7 +46,7 @@ public:
                         {"to", to_string(episode.to)},
                         {"first_step", episode.first_step},
                         {"last_step", episode.last_step},
-                        {"overruns", episode.costs.cycles},
+                        {"overruns", episode.overruns},
                         {"lost_ns", nanos(episode.lost)}},
                        episode.costs);
     });

@@ -130,6 +130,7 @@ public:
              start->number("version"), format_version);
       }
       part = start->has("part") ? start->number("part") : 0;
+      origin = start->has("origin_ns") ? start->get<std::int64_t>("origin_ns") : 0;
       if (start->has("slower_than_ns")) {
         notes.push_back(fmt::format("Only cycles slower than {} were traced.",
                                     readable(start->duration("slower_than_ns"))));
@@ -147,6 +148,8 @@ public:
   }
 
   std::int64_t part = 0;
+  /// Tells one runtime from another.
+  std::int64_t origin = 0;
   std::vector<std::string> notes;
 
 private:
@@ -233,19 +236,41 @@ private:
   std::optional<Cycle> cycle_;
 };
 
+/// Sorts the parts of a trace, and returns notes on those that are missing.
+std::vector<std::string> put_in_order(std::vector<std::filesystem::path>& files) {
+  const std::int64_t origin = FileReader(files[0]).origin;
+  std::map<std::filesystem::path, std::int64_t> parts;
+  for (const std::filesystem::path& file : files) {
+    const FileReader reader(file);
+    if (reader.origin != origin) {
+      fail(ErrorKind::BadInput, "{} and {} are traces of different runs; name one at a time",
+           files[0].string(), file.string());
+    }
+    if (!parts.emplace(weakly_canonical(file), reader.part).second) {
+      fail(ErrorKind::InvalidArgument, "{} is named twice", file.string());
+    }
+  }
+  const auto part_of = [&](const std::filesystem::path& file) {
+    return parts[weakly_canonical(file)];
+  };
+  std::ranges::stable_sort(files, {}, part_of);
+  std::vector<std::string> notes;
+  for (std::size_t index = 1; index < files.size(); ++index) {
+    if (part_of(files[index]) > part_of(files[index - 1]) + 1) {
+      notes.push_back(fmt::format("The trace has a gap between {} and {}.",
+                                  files[index - 1].string(), files[index].string()));
+    }
+  }
+  return notes;
+}
+
 } // namespace
 
 std::vector<std::string> read_files(std::vector<std::filesystem::path> files,
                                     const RecordSink& sink) {
   // A single file may be a pipe, which can be opened only once.
-  if (files.size() > 1) {
-    std::map<std::filesystem::path, std::int64_t> parts;
-    for (const std::filesystem::path& file : files) {
-      parts[file] = FileReader(file).part;
-    }
-    std::ranges::stable_sort(files, {}, [&](const auto& file) { return parts[file]; });
-  }
-  std::vector<std::string> notes;
+  std::vector<std::string> notes =
+      files.size() > 1 ? put_in_order(files) : std::vector<std::string>();
   for (const std::filesystem::path& file : files) {
     FileReader reader(file);
     reader.read(sink);

@@ -38,8 +38,10 @@ void close_episode(GraphSummary& graph) {
 
 void add_overrun(GraphSummary& graph, const Cycle& cycle, const Costs& costs) {
   // A long cycle is no calm, although no other starts during it.
-  if (graph.open_episode &&
-      cycle.time > add_capped(graph.open_episode->to, calm_time(cycle.target) + cycle.late)) {
+  if (const std::optional<Episode>& open = graph.open_episode;
+      open && cycle.time > add_capped(open->to, calm_time(cycle.target) + cycle.late) &&
+      // The target of a paced run is in real time, which its clock may outrun.
+      (cycle.late == Duration() || cycle.start - cycle.late > open->end + 5 * cycle.target)) {
     close_episode(graph);
   }
   if (!graph.open_episode) {
@@ -48,8 +50,12 @@ void add_overrun(GraphSummary& graph, const Cycle& cycle, const Costs& costs) {
   Episode& episode = *graph.open_episode;
   episode.to = add_capped(cycle.time, cycle.end - cycle.start);
   episode.last_step = cycle.step;
-  episode.lost += elapsed(cycle) - cycle.target;
-  episode.costs.add(costs);
+  episode.end = cycle.end;
+  const Duration lost = costs.busy + costs.between + costs.waiting - cycle.target;
+  if (++episode.overruns == 1 || lost > Duration()) {
+    episode.lost += std::max(lost, Duration());
+    episode.costs.add(costs);
+  }
 }
 
 ExplainedCycle abridged(ExplainedCycle explained) {
@@ -153,11 +159,12 @@ void Summary::add_oldest_cycle() {
     }
   }
   if (is_normal) {
-    graph.normal.add(recent_.costs_of(cycle, tables, false));
+    graph.normal.add(recent_.costs_of(cycle, graph.previous_end, tables, false));
   }
   if (is_selected) {
     add_selected(graph, cycle);
   }
+  graph.previous_end = cycle.end;
 }
 
 void Summary::add_selected(GraphSummary& graph, const Cycle& cycle) {
@@ -165,10 +172,10 @@ void Summary::add_selected(GraphSummary& graph, const Cycle& cycle) {
   graph.target = cycle.target;
   graph.late += cycle.late;
   const auto explained = [&] {
-    return ExplainedCycle{cycle, recent_.costs_of(cycle, tables, true)};
+    return ExplainedCycle{cycle, recent_.costs_of(cycle, graph.previous_end, tables, true)};
   };
   if (overran(cycle)) {
-    add_overrun(graph, cycle, recent_.costs_of(cycle, tables, true));
+    add_overrun(graph, cycle, recent_.costs_of(cycle, graph.previous_end, tables, true));
   }
   if (!graph.slowest || elapsed(cycle) > elapsed(graph.slowest->cycle)) {
     graph.slowest = explained();

@@ -35,8 +35,12 @@ struct Episode {
   Instant to;
   std::int64_t first_step;
   std::int64_t last_step;
-  /// By how much they missed their deadlines in all.
+  /// By how much they fell behind in all.
   Duration lost{};
+  std::int64_t overruns = 0;
+  /// When the last of them ended.
+  SteadyTime end{};
+  /// Less the cycles that only caught up.
   Costs costs{};
 };
 
@@ -44,6 +48,8 @@ struct GraphSummary {
   CycleTimes times;
   Duration target{};
   Duration late{};
+  /// Of the cycle before the one at hand.
+  SteadyTime previous_end = SteadyTime::min();
   /// Of all the cycles that did not overrun, selected or not.
   Costs normal;
   std::optional<ExplainedCycle> slowest;

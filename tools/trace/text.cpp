@@ -101,11 +101,11 @@ std::string describe_episodes(const GraphSummary& graph, const Tables& tables) {
           : fmt::format("  Episodes of overruns: {}, the worst first.\n", graph.episode_count);
   for (const Episode& episode :
        std::span(graph.episodes).first(std::min(graph.episodes.size(), listed))) {
-    text += fmt::format(
-        "    From {} for {} (steps {} to {}), overruns: {}, time lost: {}\n      {}.\n",
-        to_string(episode.from), readable(episode.to - episode.from), episode.first_step,
-        episode.last_step, episode.costs.cycles, readable(episode.lost),
-        printable(diagnose(episode.costs, graph.normal, tables).explanation));
+    text +=
+        fmt::format("    From {} for {} (steps {} to {}), overruns: {}, time lost: {}\n      {}.\n",
+                    to_string(episode.from), readable(episode.to - episode.from),
+                    episode.first_step, episode.last_step, episode.overruns, readable(episode.lost),
+                    printable(diagnose(episode.costs, graph.normal, tables).explanation));
   }
   return text;
 }
