@@ -6,9 +6,10 @@
 
 namespace tickgraph {
 
-void Cycle::begin(Instant time, SteadyTime start) {
+void Cycle::begin(Instant time, Instant wakes_until, SteadyTime start) {
   time_ = time;
   input_rows_ = 0;
+  runs_.clear();
   is_traced_ = graph_.system->tracer->is_on();
   graph_.input.cut([&](Input& input) {
     input_rows_ += input.rows;
@@ -24,7 +25,7 @@ void Cycle::begin(Instant time, SteadyTime start) {
       wake(*vertex, start);
     }
   }
-  topology_.for_each_due(time, [&](Vertex& vertex) { wake(vertex, start); });
+  topology_.for_each_due(wakes_until, [&](Vertex& vertex) { wake(vertex, start); });
   advance(start);
 }
 

@@ -12,8 +12,8 @@ class Cycle {
 public:
   Cycle(Graph& graph, Topology& topology) : graph_(graph), topology_(topology) {}
 
-  /// Cuts the input queue and starts the nodes that have work of their own.
-  void begin(Instant time, SteadyTime start);
+  /// Cuts the input queue and starts the nodes that have work of their own by `wakes_until`.
+  void begin(Instant time, Instant wakes_until, SteadyTime start);
   void on_stepped(message::Stepped& answer);
   void on_ended() { --ending_; }
 
@@ -21,7 +21,7 @@ public:
   [[nodiscard]] bool is_running() const { return running_ + ending_ > 0; }
   [[nodiscard]] std::int64_t input_rows() const { return input_rows_; }
   /// Empty unless the runtime traces.
-  std::vector<trace::Run> take_runs() { return std::exchange(runs_, {}); }
+  [[nodiscard]] const std::vector<trace::Run>& runs() const { return runs_; }
   /// Whether the trace was on when the cycle began.
   [[nodiscard]] bool is_traced() const { return is_traced_; }
 

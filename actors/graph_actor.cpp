@@ -137,7 +137,8 @@ void GraphActor::unlink(Vertex& vertex, const Reply& reply) {
 
 void GraphActor::handle(const message::RunCycle& run) {
   waiting_for_next_.push_back(run.reply);
-  begin_cycle(run.time.value_or(add_capped(time_, graph_->options.cycle)));
+  const Instant time = run.time.value_or(add_capped(time_, graph_->options.cycle));
+  begin_cycle(time, pace_ ? std::optional(std::min(pace_->due(time), steady_now())) : std::nullopt);
 }
 
 void GraphActor::handle(const message::Flush& flush) {
@@ -168,6 +169,13 @@ void GraphActor::handle(const message::InputArrived& /*arrived*/) {
   }
 }
 
+void GraphActor::handle(const message::ClockStart& start) {
+  if (topology_.step() == 0) {
+    time_ = start.time;
+    publish_status();
+  }
+}
+
 void GraphActor::handle(const message::Stop& stop) {
   graph_->stopped_ = true;
   graph_->input.close();
@@ -194,25 +202,25 @@ void GraphActor::begin_cycle(Instant time, std::optional<SteadyTime> due) {
   }
   publish_status();
   tell_coordinator(message::CycleStarted{graph_->id, graph_->options.cycle, time, cycle_start_});
-  cycle_.begin(time, cycle_start_);
+  cycle_.begin(time, std::min(time, halt_), cycle_start_);
 }
 
 void GraphActor::end_cycle() {
   in_cycle_ = false;
   const SteadyTime end = steady_now();
   const Duration duration = end - cycle_start_;
+  const Duration target = pace_ ? pace_->real(graph_->options.cycle) : graph_->options.cycle;
   if (graph_->watchdog_) {
     graph_->watchdog_->cycle_ended(end);
   }
   {
     const std::scoped_lock lock(graph_->mutex_);
-    graph_->times_.add(duration, on_wall_clock() && late_ + duration > graph_->options.cycle);
+    graph_->times_.add(duration, (on_wall_clock() || pace_) && late_ + duration > target);
   }
   publish_status();
   if (cycle_.is_traced()) {
     system().tracer->record(trace::Cycle{graph_->name, topology_.step(), time_, cycle_start_, end,
-                                         late_, graph_->options.cycle, cycle_.input_rows(),
-                                         cycle_.take_runs()},
+                                         late_, target, cycle_.input_rows(), cycle_.runs()},
                             if_behind());
   }
   if (is_ticking_ && !timer_) {

@@ -29,6 +29,9 @@ private:
   void handle(const message::Flush& flush);
   void handle(const message::Tick& tick);
   void handle(const message::InputArrived& arrived);
+  void handle(const message::ClockStart& start);
+  void handle(const message::Halt& halt) { halt_ = halt.time; }
+  void handle(const Pace& pace) { pace_ = pace; }
   void handle(const message::Stop& stop);
 
   void add_node(const message::Create& create);
@@ -54,6 +57,8 @@ private:
   Instant time_{};
   SteadyTime cycle_start_{};
   Duration late_{};
+  Instant halt_ = Wake::never;
+  std::optional<Pace> pace_;
   /// Those who wait for the cycle in progress, and for the next.
   std::vector<Reply> waiting_;
   std::vector<Reply> waiting_for_next_;

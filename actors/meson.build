@@ -11,6 +11,7 @@ actors_library = static_library(
     'input_queue.cpp',
     'node.cpp',
     'node_actor.cpp',
+  'pace.cpp',
     'recycler_coordinator.cpp',
     'topology.cpp',
     'watchdog.cpp',

@@ -2,6 +2,8 @@
 
 #include "actors/graph.hpp"
 
+#include <tickgraph/outlook.hpp>
+
 #include <variant>
 
 // The whole protocol. Messages carry handles to immutable deltas, never rows.
@@ -98,6 +100,14 @@ struct Flush {
 struct Tick {};
 /// From a writer, to a graph that cycles on input.
 struct InputArrived {};
+/// From the simulated clock, to a graph that has had no cycle: the time of its first loads.
+struct ClockStart {
+  Instant time;
+};
+/// From the simulated clock: no node wakes for a later time, until this is `Wake::never` again.
+struct Halt {
+  Instant time;
+};
 struct Stop {
   Reply reply;
 };
@@ -128,7 +138,7 @@ using NodeMessage =
 using GraphMessage =
     std::variant<message::Stepped, message::Ended, message::Create, message::Inspect,
                  message::Retire, message::RunCycle, message::Flush, message::Tick,
-                 message::InputArrived, message::Stop>;
+                 message::InputArrived, message::ClockStart, message::Halt, Pace, message::Stop>;
 using CoordinatorMessage = std::variant<message::GraphStarted, message::CycleStarted,
                                         message::GraphStopped, message::Stop>;
 

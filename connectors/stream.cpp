@@ -102,6 +102,10 @@ public:
 
   csv::Text& text() { return rows_ ? rows_->text() : head_; }
 
+  [[nodiscard]] bool has_started() const { return rows_.has_value(); }
+  /// Makes it look for the header again.
+  void restart() { rows_.reset(); }
+
   /// A null pointer if no further row is whole.
   std::shared_ptr<arrow::RecordBatch> next() {
     if (!(rows_ || start()) || !rows_->next_block()) {
@@ -181,6 +185,32 @@ struct TextStream::State {
     return cells ? cells->next() : objects.value().next(json_text);
   }
 
+  /// `bytes` are empty at the end.
+  void decode(std::string_view bytes, ArrowImporter& importer) {
+    bytes.empty() ? text().finish() : text().feed(bytes);
+    while (const auto rows = next()) {
+      Owned<ArrowArray> exported;
+      check(arrow::ExportRecordBatch(*rows, &exported));
+      importer.add(exported);
+    }
+  }
+
+  /// Stops at a bad line and notes its error, so that the rows before it are not lost.
+  Batch decode_by_lines(std::string_view bytes) {
+    ArrowImporter importer(exported_schema);
+    try {
+      while (!bytes.empty()) {
+        const std::string_view line = csv::first_line(bytes);
+        decode(line, importer);
+        bytes.remove_prefix(line.size());
+      }
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    return importer.take_all();
+  }
+
+  std::exception_ptr failure;
   std::string name;
   Tap tap;
   Owned<ArrowSchema> exported_schema;
@@ -200,22 +230,31 @@ TextStream::TextStream(TextStream&&) noexcept = default;
 TextStream& TextStream::operator=(TextStream&&) noexcept = default;
 TextStream::~TextStream() = default;
 
-bool TextStream::has_ended() const { return !state_->text().is_growing(); }
+bool TextStream::has_ended() const { return !state_->failure && !state_->text().is_growing(); }
 
 std::optional<Batch> TextStream::poll() try {
+  if (state_->failure) {
+    std::rethrow_exception(state_->failure);
+  }
   const auto bytes = has_ended() ? std::nullopt : state_->tap.read();
   if (!bytes) {
     return std::nullopt;
   }
-  bytes->empty() ? state_->text().finish() : state_->text().feed(*bytes);
-  // A new one each time, so that an endless stream's strings do not gather in one dictionary.
-  ArrowImporter importer(state_->exported_schema);
-  while (const auto rows = state_->next()) {
-    Owned<ArrowArray> exported;
-    check(arrow::ExportRecordBatch(*rows, &exported));
-    importer.add(exported);
+  const csv::Text undecoded = state_->text();
+  const bool lacks_header = state_->cells && !state_->cells->has_started();
+  try {
+    // A new one each time, so that an endless stream's strings do not gather in one dictionary.
+    ArrowImporter importer(state_->exported_schema);
+    state_->decode(*bytes, importer);
+    return importer.take_all();
+  } catch (...) {
+    state_->failure = std::current_exception();
   }
-  return importer.take_all();
+  if (lacks_header) {
+    state_->cells->restart();
+  }
+  state_->text() = undecoded;
+  return state_->decode_by_lines(*bytes);
 } catch (...) {
   throw error_in(state_->name);
 }

@@ -132,6 +132,7 @@ HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
   handle->engine = shared_from_this();
   Reference reference;
   if (graph) {
+    simulation_.prepare_load(*graph);
     Created created = graph->create(plan, holder);
     reference = std::move(created.reference);
     handle->static_table =

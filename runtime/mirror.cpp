@@ -24,34 +24,31 @@ std::string arguments_of(const MirrorOptions& options) {
   return fmt::format(R"({{"delay":"{}"}})", to_string(options.delay));
 }
 
-HandlePtr send(const Table& table, const std::shared_ptr<Graph>& receiver,
-               const std::shared_ptr<Channel>& channel, bool starts_receiver,
-               const std::function<void(const TableData&)>& look = {}) {
+HandlePtr send(const Table& table, const std::string& name, const std::shared_ptr<Graph>& receiver,
+               const Simulation& simulation, const std::shared_ptr<Channel>& channel,
+               bool starts_receiver, const std::function<void(const TableData&)>& look = {}) {
   Engine& engine = *table.handle()->engine;
   const std::shared_ptr<Graph> sender = graph_of({&table.handle(), 1});
   if (sender && sender->system != receiver->system) {
     fail(ErrorKind::GraphConflict, "graph '{}' belongs to another runtime than {}", receiver->name,
          table.handle()->node->label());
   }
-  const auto is_simulated = [](const auto& graph) {
-    return graph && graph->options.clock == Clock::Simulated;
-  };
   // A simulated graph that has nothing to do lags behind the clock that it shares.
-  const std::shared_ptr<Graph> clock =
-      is_simulated(sender) && is_simulated(receiver) ? sender : receiver;
-  OutboxTiming timing{[clock] { return clock->now(); },
-                      [sender]() -> std::optional<Error> {
-                        if (sender->system->is_shutting_down()) {
-                          return std::nullopt;
-                        }
-                        return sender->is_stopped()
-                                   ? sender->stopped_error()
-                                   : Error(ErrorKind::Liveness,
-                                           "the feedback that fed it was released");
-                      },
-                      starts_receiver};
+  OutboxTiming timing{
+      [receiver, &simulation] {
+        return receiver->options.clock == Clock::Simulated ? simulation.now() : receiver->now();
+      },
+      [sender]() -> std::optional<Error> {
+        if (sender->system->is_shutting_down()) {
+          return std::nullopt;
+        }
+        return sender->is_stopped()
+                   ? sender->stopped_error()
+                   : Error(ErrorKind::Liveness, "the feedback that fed it was released");
+      },
+      starts_receiver};
   const NodePtr node = engine.new_node("outbox");
-  node->set_name(fmt::format("{} to {}", table.name(), receiver->name));
+  node->set_name(fmt::format("{} to {}", name, receiver->name));
   return engine.create(node, nullptr, {&table.handle(), 1}, [&](std::span<const TablePtr> parents) {
     if (look) {
       look(*parents[0]);
@@ -73,7 +70,7 @@ Table UpdateGraph::mirror(const Table& table, const MirrorOptions& options) cons
   {
     // Only the mirror holds its outbox.
     const Scope::Hidden hidden;
-    outbox = send(table, graph_, channel, true,
+    outbox = send(table, table.name(), graph_, engine_->simulation(), channel, true,
                   [&](const TableData& sent) { has_dense_keys = sent.has_dense_keys; });
   }
   node->also_holds = outbox->node;
@@ -125,7 +122,8 @@ void Feedback::bind(const Table& source) const {
       const Scope::Hidden hidden;
       declared = source.schema() == table_.schema() ? source : source.view(table_.schema().names());
     }
-    state_->outbox = send(*declared, node.graph, state_->channel, false);
+    state_->outbox = send(*declared, source.name(), node.graph,
+                          table_.handle()->engine->simulation(), state_->channel, false);
   } catch (const Error& error) {
     throw with_context("feedback", error);
   }

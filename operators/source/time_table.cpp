@@ -37,7 +37,10 @@ private:
   }
 
   void produce(const Step& step) override {
-    if (step.is_first_load && (!next_ || table()->growth == Growth::Blink)) {
+    // Before its first cycle, a simulation may yet learn that it starts earlier.
+    const bool is_before_simulation = timer_.halt && step.number == 0;
+    if (step.is_first_load &&
+        (!next_ || table()->growth == Growth::Blink || is_before_simulation)) {
       return;
     }
     const Instant now = timer_.halt ? std::min(step.time, timer_.halt->load()) : step.time;

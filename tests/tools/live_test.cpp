@@ -213,6 +213,15 @@ TEST_CASE_FIXTURE(Live, "JSON Lines read back as they were written") {
   REQUIRE(run(R"("t": {"empty_table": 2, "steps": [{"view": "X = -ii / 0.0"}]})",
               "--write t=b.jsonl") == 0);
   CHECK(read("b.jsonl") == "{\"X\":\"NaN\"}\n{\"X\":\"-Infinity\"}\n");
+  const std::string odd = R"({"X":1.0,"Only":"NaN","V":["NaN",2.0],"S":"NaN"})"
+                          "\n"
+                          R"({"X":"NaN","Only":"Infinity","V":["-Infinity"],"S":"\"X\":\"NaN\\"})"
+                          "\n";
+  write("a.jsonl", odd);
+  REQUIRE_MESSAGE(run(R"x("t": {"read": "a.jsonl", "steps": [{"where": "!isFinite(X + Only)"}]})x",
+                      "--write t=b.jsonl") == 0,
+                  out());
+  CHECK(read("b.jsonl") == odd);
 
   std::string many;
   for (int row = 0; row < 40'000; ++row) {
@@ -250,6 +259,15 @@ TEST_CASE_FIXTURE(Live, "a bad line of a stream is named, and the log is kept") 
   CHECK(finish() == 2);
   CHECK(out() == Contains("standard input: line 3: "));
   CHECK(read("log.csv").ends_with("added,A,1\n"));
+  // The rows before it count, although they came in the same read.
+  for (const char* bad : {"C,x\nD,4\n", "C,3,3\nD,4\n", "\xff,3\n", "\"C,3"}) {
+    CHECK(run(stream(""), "--log t=log.csv --trace trace.jsonl",
+              std::string("Sym,Size\nA,1\nB,2\n") + bad) == 2);
+    CHECK(out() == Contains("line 4"));
+    CHECK(read("log.csv").ends_with("added,B,2\n"));
+    CHECK(std::ranges::count(read("log.csv"), '\n') == 3);
+    CHECK(read("trace.jsonl").find(R"("event":"cycle")") != std::string::npos);
+  }
   for (const auto& [input, message] : {std::pair{"Sym,Size\nA,1\nB,x\n", "line 3, column 'Size'"},
                                        {"Sym,Size\nA,1,2\n", "line 2: the row has 3"},
                                        {"Sym,Size\n\"A,1\n", "line 2: a quote"},
@@ -272,6 +290,44 @@ TEST_CASE_FIXTURE(Live, "a growing file is followed until a signal") {
   CHECK(finish() == 0);
   CHECK(read("t.csv") == "Sym,Size\nA,1\nB,2\n");
   CHECK(out() == "");
+}
+
+TEST_CASE_FIXTURE(Live,
+                  "a signal leaves no row of a stream in a mirror, and the trace can be watched") {
+  write("in.csv", "Sym,Size\nA,1\n");
+  start(
+      R"("t": {"graph": "a", "stream": {"file": "in.csv", "follow": true, "columns": {"Sym": "string"}}},
+           "late": {"graph": "b", "mirror": "t", "delay": "1h"},
+           "later": {"graph": "a", "mirror": "late", "delay": "1h"})",
+      "--write later=later.csv --trace trace.jsonl", R"("a": {"cycle": "10ms"}, "b": {})");
+  await_in("trace.jsonl", R"("event":"cycle")");
+  signal(SIGHUP);
+  CHECK(finish() == 0);
+  CHECK(read("later.csv") == "Sym\nA\n");
+}
+
+TEST_CASE_FIXTURE(Live,
+                  "a paced run traces its lateness, and its last deliveries wait their turn") {
+  const std::string tables = R"("g": {"generator": {"rate": 100, "rows": 3}},
+                                "t": {"mirror": "g", "delay": "24h"})";
+  // No machine keeps this pace.
+  REQUIRE(run(tables, "--realtime --speed 1e7 --trace trace.jsonl") == 0);
+  CHECK(read("trace.jsonl").find(R"("target_ns":1,)") != std::string::npos);
+  CHECK(read("trace.jsonl").find(R"("late_ns":0,)") == std::string::npos);
+
+  start(tables, "--realtime --log g=g.csv --write t=t.csv");
+  await_in("g.csv", "00.020Z");
+  signal(SIGINT);
+  CHECK(finish() == 0);
+  CHECK(read("t.csv") == "Timestamp\n");
+}
+
+TEST_CASE_FIXTURE(Live, "a trace replaces no input") {
+  const std::string trades = read("trades.csv");
+  CHECK(run(top, "--trace trades.csv") == 2);
+  CHECK(run(top, "--trace trades.csv --trace-rotate 1000") == 2);
+  CHECK(read("trades.csv") == trades);
+  CHECK(run(top, "--trace t.jsonl --trace-rotate 1000 --write t=t.jsonl") == 2);
 }
 
 TEST_CASE_FIXTURE(Live, "a named pipe is read until its writer leaves") {

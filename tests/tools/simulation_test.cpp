@@ -234,6 +234,53 @@ TEST_CASE_FIXTURE(Queries, "feedback goes round until it rests") {
   CHECK(rows(endless, "--until 1970-01-01T00:00:02Z") == "0,0\n1,1\n2,2\n");
 }
 
+TEST_CASE_FIXTURE(Queries, "a fast loop beside a slow mirror is given up on after a bounded run") {
+  Query endless(
+      write("q.json", R"({"graphs": {"a": {"cycle": "1ms"}, "b": {"cycle": "5s"}}, "tables": {
+      "seed": {"graph": "a", "generator": {"rate": 1, "rows": 1, "blink": true}},
+      "back": {"graph": "a", "feedback": {"table": "next", "columns": {"Timestamp": "instant"}}},
+      "next": {"merge": ["seed", "back"]},
+      "slow": {"graph": "b", "mirror": "next"}}})"));
+  CHECK_THROWS_WITH_AS(endless.run(), Contains("round the loop through table 'back'"), Error);
+  CHECK(endless.graphs()[0].stats().cycles < 1'100'000);
+}
+
+TEST_CASE_FIXTURE(Queries, "a window stops with the input, whatever mirrors it") {
+  const std::string window = R"("w": {"graph": "a", "generator": {"rate": 1, "rows": 20}, "steps": [
+      {"keep_last": {"ts_col": "Timestamp", "duration": "9s"}}, {"count_by": "N"}]}, )";
+  CHECK(rows(window + R"("t": {"from": "w"})") == "10\n");
+  CHECK(rows(window + R"("t": {"graph": "a", "mirror": "w"})") == "10\n");
+  CHECK(rows(window + R"("t": {"graph": "b", "mirror": "w", "delay": "1h"})") == "10\n");
+}
+
+TEST_CASE_FIXTURE(Queries, "a run is the same before, at and after the epoch") {
+  for (const char* year : {"1962", "1970", "2024"}) {
+    CAPTURE(year);
+    const auto since_start = [&](const std::string& source) {
+      return rows(fmt::format(R"x(
+          "g": {{"graph": "a", "steps": [{{"view": "X"}}], "generator": {{"rate": 1, "rows": 2,
+                "start_time": "{0}-01-01T00:00:00Z", "columns": "X = ii"}}}},
+          "first": {{"new_table": {{"X": [-1]}}}},
+          "all": {{"merge": ["first", "g"]}},
+          "t": {{{1}, "steps": [{{"update": "At = epochSeconds(now()) - epochSeconds('{0}-01-01T00:00:00Z')"}}]}})x",
+                              year, source));
+    };
+    CHECK(since_start(R"("from": "all")") == "-1,0\n0,0\n1,1\n");
+    CHECK(
+        since_start(
+            R"("graph": "a", "feedback": {"table": "all", "delay": "2s", "columns": {"X": "long"}})") ==
+        "-1,3\n0,3\n1,4\n");
+  }
+}
+
+TEST_CASE_FIXTURE(Queries, "a generator's tables have its name") {
+  Query generated(query(three_rows + R"("t": {"from": "g"})"));
+  const std::vector<TableStats> tables = generated.runtime().live_tables();
+  REQUIRE(tables.size() == 2);
+  CHECK(tables[0].name == "g.times");
+  CHECK(tables[1].name == "g");
+}
+
 TEST_CASE_FIXTURE(Queries, "a feedback learns from its table whether it blinks") {
   CHECK(rows(loop(up_to_three)) == "0,0\n1,1\n2,2\n3,3\n");
   const auto fed_back = [&](const std::string& before, const std::string& after) {

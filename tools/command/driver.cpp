@@ -19,65 +19,95 @@ constexpr Duration longest_nap = 10ms;
 /// A stream is left unread while its graph has this many rows waiting.
 constexpr std::int64_t most_queued_rows = std::int64_t{1} << 20;
 
+/// Thrown out of the last cycles by a signal.
+struct Interrupted : std::exception {};
+
 class Driver {
 public:
   Driver(Query& query, const DriveOptions& options, Table any)
-      : query_(query), options_(options), any_(std::move(any)), time_(outlook(any_).now),
-        origin_(options.waits_for_first_cycle ? time_ : outlook(any_).next_cycle) {}
+      : query_(query), options_(options), any_(std::move(any)), time_(outlook(any_).now) {
+    if (options.speed) {
+      pace_ = {options.waits_for_first_cycle ? time_ : outlook(any_).next_cycle, started_,
+               *options.speed};
+      expect_pace(any_, *pace_);
+    }
+  }
 
   std::optional<Instant> run() {
+    // What was taken from a stream cannot be read again, so it is not left on its way.
+    try {
+      if (run_to_its_end()) {
+        return std::nullopt;
+      }
+    } catch (const Error&) {
+      deliver_rows_read();
+      throw;
+    }
+    deliver_rows_read();
+    return time_;
+  }
+
+private:
+  /// Returns false if a signal came first.
+  bool run_to_its_end() {
     const Instant until = options_.until.value_or(Instant::max());
     while (interruption() == 0) {
       const Outlook ahead = outlook(any_);
       const bool is_fed = std::ranges::any_of(
           query_.feeds(), [](const Feed& feed) { return !feed.stream.has_ended(); });
       if (!is_fed && !options_.until && !ahead.has_input && !query_.is_endless()) {
-        query_.runtime().run();
-        return std::nullopt;
+        return drain();
       }
-      const Instant paced = paced_time();
+      const Instant paced = pace_ ? pace_->now() : Instant::max();
       const bool is_last = ahead.next_cycle > until || ahead.next_cycle == Instant::max();
       if (is_last && (!is_fed || paced >= until)) {
-        return std::nullopt;
+        return true;
       }
       const Instant due = std::min(ahead.next_cycle, until);
       if (due <= paced) {
-        late_ = options_.speed ? real(paced - due) : 0ns;
+        late_ = -time_left(due);
         advance(due);
         feed();
       } else {
         if (is_fed) {
           advance(paced); // So that rows read now go to the first cycle after now.
         }
-        wait(feed() ? 0ns : due == Instant::max() ? longest_nap : real(due - paced));
+        wait(feed() ? 0ns : time_left(due));
       }
       report();
     }
-    // What was taken from a stream cannot be read again, so it gets its cycle.
-    for (const Feed& feed : query_.feeds()) {
-      feed.graph.flush();
+    return false;
+  }
+
+  bool drain() try {
+    is_draining_ = true;
+    run_to_end(any_, [this](Instant time) {
+      while (options_.paces_the_end && time_left(time) > 0ns && interruption() == 0) {
+        wait(time_left(time));
+        report();
+      }
+      if (interruption() != 0) {
+        throw Interrupted();
+      }
+      late_ = -time_left(time);
+      report();
+      time_ = time;
+    });
+    return true;
+  } catch (const Interrupted&) {
+    is_draining_ = false;
+    return false;
+  }
+
+  void deliver_rows_read() {
+    if (!query_.feeds().empty() && !is_draining_) {
+      deliver_added_rows(any_);
     }
-    return time_;
   }
 
-private:
-  /// Saturates, since a speed may be extreme.
-  static Duration scaled(Duration span, double factor) {
-    return Duration(
-        static_cast<std::int64_t>(std::min(static_cast<double>(span.count()) * factor, 9e18)));
-  }
-
-  [[nodiscard]] Duration real(Duration span) const {
-    return scaled(span, 1 / options_.speed.value_or(1));
-  }
-
-  /// How far the clock may go by now.
-  [[nodiscard]] Instant paced_time() const {
-    if (!options_.speed) {
-      return Instant::max();
-    }
-    const Duration room = Instant::max() - std::max(origin_, Instant());
-    return origin_ + std::min(room, scaled(Steady::now() - started_, *options_.speed));
+  /// In real time, until the cycle at `time` is due.
+  [[nodiscard]] Duration time_left(Instant time) const {
+    return pace_ ? pace_->due(time) - Steady::now() : 0ns;
   }
 
   void advance(Instant time) {
@@ -119,8 +149,8 @@ private:
   const DriveOptions& options_;
   Table any_;
   Instant time_;
-  /// What the paced clock showed at `started_`.
-  Instant origin_;
+  std::optional<Pace> pace_;
+  bool is_draining_ = false;
   Steady::time_point started_ = Steady::now();
   Steady::time_point reported_ = started_;
   Duration late_{};

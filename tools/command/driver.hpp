@@ -19,6 +19,8 @@ struct DriveOptions {
   std::optional<double> speed;
   /// Whether a paced clock waits for the first cycle, rather than starting at it.
   bool waits_for_first_cycle = false;
+  /// Whether the last deliveries keep the pace too, once the inputs have ended.
+  bool paces_the_end = false;
   /// Called between cycles, a few times a second.
   std::function<void(const Progress&)> on_progress;
 };

@@ -4,7 +4,7 @@
 
 namespace tickgraph {
 
-/// From now on the first SIGINT or SIGTERM is only noted, and a second one kills.
+/// From now on the first SIGINT, SIGTERM or SIGHUP is only noted, and a second one kills.
 void catch_interrupts();
 /// The signal that was noted, or 0.
 [[nodiscard]] int interruption();

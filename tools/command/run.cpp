@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <deque>
 #include <limits>
+#include <ranges>
 #include <set>
 
 namespace tickgraph {
@@ -20,16 +21,16 @@ namespace {
 
 using NamedResults = std::vector<std::pair<std::string, Result>>;
 
-void require_separate_files(const std::deque<StagedFile>& outputs,
-                            const std::deque<ChangeLog>& logs, const Query& query) {
+void require_separate_files(const RunOptions& options, const Query& query) {
   std::set<std::filesystem::path> written;
-  const auto note = [&](const auto& output) {
-    if (!written.insert(weakly_canonical(absolute(output.path()))).second) {
-      fail(ErrorKind::InvalidArgument, "{} would be written twice", output.path().string());
+  const auto note = [&](const std::filesystem::path& output) {
+    if (!output.empty() && !written.insert(weakly_canonical(absolute(output))).second) {
+      fail(ErrorKind::InvalidArgument, "{} would be written twice", output.string());
     }
   };
-  std::ranges::for_each(outputs, note);
-  std::ranges::for_each(logs, note);
+  std::ranges::for_each(std::views::values(options.writes), note);
+  std::ranges::for_each(std::views::values(options.logs), note);
+  note(options.query.runtime.trace.file);
   for (const std::filesystem::path& input : query.files()) {
     const std::filesystem::path read = weakly_canonical(absolute(input));
     for (const std::filesystem::path& output : written) {
@@ -108,17 +109,17 @@ public:
     for (const auto& [name, path] : options_.logs) {
       logs_.emplace_back(path);
     }
-    if (TraceOptions& trace = options_.query.runtime.trace;
-        !trace.file.empty() && trace.rotate_bytes == 0) {
-      trace.file = outputs_.emplace_back(trace.file).create();
+    QueryOptions query = options_.query;
+    if (TraceOptions& trace = query.runtime.trace; !trace.file.empty() && trace.rotate_bytes == 0) {
+      trace.file = staged_trace_.emplace(trace.file).create();
       remove_if_killed(trace.file);
     }
     // An `--until` in the past is meant for a clock that starts where a simulated one does.
-    options_.query.starts_now = options_.realtime && options_.until.value_or(Instant::max()) >
-                                                         std::chrono::system_clock::now();
-    query_ = std::make_unique<Query>(options_.query_file, options_.query);
+    query.starts_now = options_.realtime &&
+                       options_.until.value_or(Instant::max()) > std::chrono::system_clock::now();
+    query_ = std::make_unique<Query>(options_.query_file, query);
     is_live_ = options_.realtime || !query_->feeds().empty();
-    require_separate_files(outputs_, logs_, *query_);
+    require_separate_files(options_, *query_);
     for (const auto& write : options_.writes) {
       const Schema schema = schema_of(query_->result(write.first));
       reading(write.first, options_, [&] { check_writable(schema, format_of(write.second)); });
@@ -157,6 +158,7 @@ private:
   std::optional<Instant> run_cycles() {
     if (is_live_) {
       std::ranges::for_each(logs_, &ChangeLog::publish);
+      commit_trace();
     }
     const bool shows_tables = is_live_ && Screen::suits(stdout);
     std::FILE* const stream = shows_tables ? stdout : stderr;
@@ -176,7 +178,7 @@ private:
     };
     return drive(*query_, {options_.until, is_live_ ? std::optional(options_.speed) : std::nullopt,
                            options_.query.runtime.simulation_start || !query_->feeds().empty(),
-                           on_progress});
+                           options_.realtime, on_progress});
   }
 
   void check_and_flush() {
@@ -204,7 +206,15 @@ private:
     query_.reset(); // Closes the trace.
     std::ranges::for_each(outputs_, &StagedFile::commit);
     std::ranges::for_each(logs_, &ChangeLog::commit);
+    commit_trace();
     return text;
+  }
+
+  void commit_trace() {
+    if (staged_trace_) {
+      staged_trace_->commit();
+      staged_trace_.reset();
+    }
   }
 
   /// A live run cannot be repeated, so what it logged is kept although it failed.
@@ -220,8 +230,9 @@ private:
 
   RunOptions options_;
   bool is_live_ = false;
-  /// Those of `--write`, in order, and then the trace.
+  /// Those of `--write`, in order.
   std::deque<StagedFile> outputs_;
+  std::optional<StagedFile> staged_trace_;
   std::deque<ChangeLog> logs_;
   NamedResults printed_;
   /// Last, so that it stops before what listens to it.

@@ -37,7 +37,8 @@ struct Ending {
   int status = 0;
 };
 
-/// Runs the query and writes its files. If it throws, no file has changed but a live run's logs.
+/// Runs the query and writes its files. If it throws, no file has changed but a live run's logs
+/// and trace, or a rotating trace.
 Ending run_query(RunOptions options);
 
 } // namespace tickgraph

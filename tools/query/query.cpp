@@ -285,6 +285,7 @@ Query::NamedTable Query::start_table(const TablePlan& plan, SourceContext& sourc
     return {plan.table->key, merged, {plan.source->key}, graph};
   }
   const Result table = add_stage(plan, *plan.source, 0, [&] {
+    sources.name = plan.table->key;
     sources.graph = plan.kind->is_ticking ? std::optional(graph_of(*plan.table)) : std::nullopt;
     return plan.kind->make(*plan.source, sources);
   });

@@ -238,10 +238,11 @@ Table time_table(const Json& arguments, SourceContext& context) {
 }
 
 Table generator(const Json& arguments, SourceContext& context) {
-  GeneratorOptions options{.rate = 0, .params = context.params};
+  GeneratorOptions options{.rate = 0};
+  Strings columns;
   Keys keys;
   keys.bind("rate", options.rate, [](const Json& rate) { return rate.value().as_double(); });
-  keys.bind("columns", options.columns, &Json::texts);
+  keys.bind("columns", columns, &Json::texts);
   keys.bind("poisson", options.poisson, &Json::boolean);
   keys.bind("start_time", options.start_time,
             [](const Json& time) { return parse_instant(time.text()); });
@@ -252,7 +253,9 @@ Table generator(const Json& arguments, SourceContext& context) {
   static_cast<void>(object.require("rate"));
   (options.rows ? context.has_finite_input : context.has_timer) = true;
   context.has_timer_without_start |= !options.start_time;
-  return context.graph.value().generator(options);
+  // The columns are added here, so that the table of times can have a name too.
+  const Table times = context.graph.value().generator(options).named(context.name + ".times");
+  return columns.empty() ? times : times.update(columns, context.params);
 }
 
 Table feedback(const Json& arguments, SourceContext& context) {

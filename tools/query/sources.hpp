@@ -29,7 +29,8 @@ struct SourceContext {
   /// Paths are relative to this.
   std::filesystem::path folder;
   const Params& params;
-  /// The graph of the table being made.
+  /// The name and the graph of the table being made.
+  std::string name{};
   std::optional<UpdateGraph> graph{};
 
   std::vector<std::filesystem::path> files_read{};
