@@ -2,6 +2,7 @@
 #include "tests/runtime/fixture.hpp"
 #include "tools/trace/report.hpp"
 
+#include <malloc.h>
 #include <nlohmann/json.hpp>
 
 #include <numeric>
@@ -181,6 +182,54 @@ TEST_CASE_FIXTURE(Reported, "the cycles that catch up in a paced run do not hide
   CHECK(episodes[0]["overruns"] == 20);
   CHECK(episodes[0]["lost_ns"] == 1'950'010'000);
   CHECK(explanations("slow_table") == Contains("ran for 2.05 s, against 1.0 ms normally"));
+}
+
+TEST_CASE_FIXTURE(Reported, "another graph is blamed however much work follows") {
+  std::string text = made_up(0, {});
+  for (std::int64_t step = 1; step <= 600; ++step) {
+    const SteadyTime start(step * 100ms);
+    const Instant time(step * 100ms);
+    trace::Cycle hog{"hog", step, time, start, start + 10ms, {}, 100ms, 0, {}};
+    for (TableId table = 10; table < 20; ++table) {
+      const SteadyTime from = start + (table - 10) * 1ms;
+      hog.runs.push_back({table, false, 1, from, from, from + 1ms, 0, 0, 0, 0});
+    }
+    trace::format(hog, {}, text);
+    trace::format(
+        trace::Cycle{"g", step, time, hog.end, hog.end, step == 5 ? 10ms : 0ms, 5ms, 0, {}}, {},
+        text);
+  }
+  write("trace.jsonl", text);
+  CHECK(explanations("other_graph") == Contains("graph 'hog' held the workers"));
+}
+
+TEST_CASE("a summary's memory does not grow with the trace") {
+  trace::Summary summary({});
+  std::int64_t step = 0;
+  const auto bytes_after = [&](std::int64_t steps) {
+    for (; step < steps; ++step) {
+      // Each cycle is an episode, and has a table of its own.
+      const SteadyTime start(step * 2s);
+      const SteadyTime end = start + 2ms;
+      for (trace::Record record :
+           {trace::Record(trace::Table{step, "t", "g", "sort", "{}", {}}),
+            trace::Record(trace::Cycle{"g",
+                                       step,
+                                       Instant(step * 2s),
+                                       start,
+                                       end,
+                                       {},
+                                       1ms,
+                                       0,
+                                       {{step, false, 1, start, start, end, 1, 0, 0, 0}}}),
+            trace::Record(trace::Release{step})}) {
+        summary.add(record);
+      }
+    }
+    return mallinfo2().uordblks;
+  };
+  const std::size_t early = bytes_after(40'000);
+  CHECK(bytes_after(400'000) < early + 2'000'000);
 }
 
 TEST_CASE_FIXTURE(Reported, "a long trace gives a small page") {

@@ -10,7 +10,6 @@ namespace {
 
 /// Shorter work holds up no cycle by itself.
 constexpr Duration long_work = std::chrono::microseconds(50);
-constexpr std::size_t remembered_work = 4096;
 /// Input counts as a burst from this multiple of the normal on, if it explains the time within it.
 constexpr double burst_factor = 3;
 
@@ -37,13 +36,6 @@ std::vector<Interval> gaps_of(const Cycle& cycle, SteadyTime begin) {
     covered = end;
   }
   return runs;
-}
-
-void remember(std::deque<Between>& recent, const Between& work) {
-  recent.push_back(work);
-  if (recent.size() > remembered_work) {
-    recent.pop_front();
-  }
 }
 
 template <class Key>
@@ -166,6 +158,14 @@ void Costs::keep_largest(std::size_t count) {
   keep_largest_of(by_table, count);
   keep_largest_of(by_request, count);
   keep_largest_of(by_rival, count);
+}
+
+void RecentWork::remember(std::deque<Between>& recent, const Between& work) {
+  ++count_;
+  recent.push_back(work);
+  if (recent.size() > capacity) {
+    recent.pop_front();
+  }
 }
 
 void RecentWork::add(const Cycle& cycle) {

@@ -37,14 +37,21 @@ struct Costs {
 /// Remembers the latest long pieces of work of all graphs, to see what held up a cycle.
 class RecentWork {
 public:
+  static constexpr std::size_t capacity = 4096;
+
   void add(const Cycle& cycle);
   void add(const Between& between);
+  /// How many pieces it has been given, of which it has at least the last `capacity`.
+  [[nodiscard]] std::size_t count() const { return count_; }
 
   /// The maps are filled only if `in_detail`.
   [[nodiscard]] Costs costs_of(const Cycle& cycle, SteadyTime previous_end, const Tables& tables,
                                bool in_detail) const;
 
 private:
+  void remember(std::deque<Between>& recent, const Between& work);
+
+  std::size_t count_ = 0;
   /// Requests, and the runs of tables, whose `what` is empty.
   std::deque<Between> requests_;
   std::deque<Between> runs_;

@@ -72,13 +72,9 @@ ExplainedCycle abridged(ExplainedCycle explained) {
 
 void Summary::add(Record& record) {
   if (auto* cycle = std::get_if<Cycle>(&record)) {
-    recent_.add(*cycle);
     latest_time_ = cycle->time;
     pending_runs_ += cycle->runs.size();
-    pending_.push_back(std::move(*cycle));
-    while (pending_.size() > most_pending_cycles || pending_runs_ > most_pending_runs) {
-      add_oldest_cycle();
-    }
+    recent_.add(pending_.emplace_back(std::move(*cycle), recent_.count()).first);
   } else if (const auto* table = std::get_if<Table>(&record)) {
     tables.describe(*table);
   } else if (const auto* between = std::get_if<Between>(&record)) {
@@ -94,6 +90,12 @@ void Summary::add(Record& record) {
   } else if (const auto* failure = std::get_if<Failure>(&record);
              failure != nullptr && ++failures_ <= most_failures) {
     notes.push_back(fmt::format("'{}' failed: {}", tables.name(failure->table), failure->message));
+  }
+  // A cycle is judged while the work around it is still remembered.
+  while (!pending_.empty() &&
+         (pending_.size() > most_pending_cycles || pending_runs_ > most_pending_runs ||
+          recent_.count() - pending_.front().second > RecentWork::capacity / 2)) {
+    add_oldest_cycle();
   }
 }
 
@@ -135,7 +137,7 @@ void Summary::add(const Window& window) {
 }
 
 void Summary::add_oldest_cycle() {
-  const Cycle cycle = std::move(pending_.front());
+  const Cycle cycle = std::move(pending_.front().first);
   pending_.pop_front();
   pending_runs_ -= cycle.runs.size();
 

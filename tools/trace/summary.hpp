@@ -93,7 +93,8 @@ private:
   Selection selection_;
   RecentWork recent_;
   /// What held up a cycle may be recorded after it, so cycles wait here before they are judged.
-  std::deque<Cycle> pending_;
+  /// Each has the count of the recent work before it.
+  std::deque<std::pair<Cycle, std::size_t>> pending_;
   std::size_t pending_runs_ = 0;
   std::size_t timeline_points_ = 0;
   Instant latest_time_{};
