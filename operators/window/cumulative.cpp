@@ -1,81 +1,68 @@
 #include "base/errors.hpp"
 #include "operators/window/folds.hpp"
 #include "operators/window/kernels.hpp"
-#include "operators/window/stretches.hpp"
+
+#include <algorithm>
 
 namespace tickgraph::window {
 namespace {
+
+/// Whether no later row can tell two states apart. It may say no for any.
+template <class T> bool is_same(const T& a, const T& b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
+  } else if constexpr (requires { a.presence; }) {
+    return a.presence == b.presence && is_same(a.value, b.value);
+  } else if constexpr (requires { a.is_same_as(b); }) {
+    return a.is_same_as(b);
+  } else if constexpr (std::equality_comparable<T>) {
+    return a == b;
+  } else {
+    return false; // Sums and products hardly ever forget a change.
+  }
+}
 
 /// The kernel of a `Scan`, whose `step(state, item)` takes in a row and returns its result.
 template <class Scan> class Cumulative final : public Kernel {
 public:
   Cumulative(Type type, Scan scan) : Kernel(type), scan_(std::move(scan)) {}
 
-  void reserve(std::size_t id_bound) override {
-    states_.resize(id_bound);
-    histories_.resize(is_repaired() ? id_bound : 0);
-  }
-
-  void forget(GroupId group) override {
-    states_[group] = {};
-    if (is_repaired()) {
-      histories_[group] = {};
-    }
-  }
+  void reserve(std::size_t id_bound) override { states_.resize(id_bound); }
+  void reserve_checkpoints(std::size_t bound) override { checkpoints_.resize(bound); }
+  void forget(GroupId group) override { states_[group] = {}; }
 
   void run(const Sweep& sweep, std::span<const Chunk> inputs, Results& revised,
            Results& fresh) override {
     const Reader<typename Scan::Item> reader(inputs);
+    auto save = std::ranges::upper_bound(sweep.saves, sweep.runs[0].first, {}, &Save::end);
     for (const Run& run : sweep.runs) {
-      if (!run.appends) {
-        go_back(run.group, run.restart);
-      }
-      State state = std::move(states_[run.group]);
+      State state = run.appends                    ? std::move(states_[run.group])
+                    : run.restart == no_checkpoint ? State{}
+                                                   : checkpoints_[run.restart];
       for (std::size_t slot = run.first, end = slot + run.count; slot < end;) {
-        const std::size_t count = is_repaired() ? advance(run.group, state, end - slot) : run.count;
+        const bool saves = save != sweep.saves.end() && save->end <= end;
+        const std::size_t count = (saves ? save->end : end) - slot;
         (run.appends ? fresh : revised).add(count, [&](std::size_t index) {
           return scan_.step(state, reader[slot + index]);
         });
         slot += count;
+        if (saves) {
+          save->differs = save->differs || !is_same(state, checkpoints_[save->checkpoint]);
+          checkpoints_[save++->checkpoint] = state;
+        }
       }
-      states_[run.group] = std::move(state);
+      if (run.group != Run::scratch) {
+        states_[run.group] = std::move(state);
+      }
     }
   }
 
 private:
   using State = typename Scan::State;
 
-  struct History {
-    Position size = 0;
-    /// The states before rows `checkpoint_rows`, twice that, and so on.
-    Array<State> checkpoints{};
-  };
-
-  void go_back(GroupId group, Position position) {
-    History& history = histories_[group];
-    if (position < history.size) {
-      const auto kept = static_cast<std::size_t>(position / checkpoint_rows);
-      states_[group] = kept == 0 ? State{} : history.checkpoints[kept - 1];
-      history.checkpoints.resize(std::max<std::size_t>(kept, 1) - 1);
-      history.size = position;
-    }
-  }
-
-  /// Saves `state` if that is due, and counts in as many of `rows` as come before the next time.
-  std::size_t advance(GroupId group, const State& state, std::size_t rows) {
-    History& history = histories_[group];
-    const Position past = history.size % checkpoint_rows;
-    if (past == 0 && history.size > 0) {
-      history.checkpoints.push_back(state);
-    }
-    rows = std::min(rows, static_cast<std::size_t>(checkpoint_rows - past));
-    history.size += static_cast<Position>(rows);
-    return rows;
-  }
-
   Scan scan_;
   Array<State> states_;
-  Array<History> histories_;
+  Array<State> checkpoints_;
 };
 
 template <class Fold> struct Running {
@@ -127,6 +114,10 @@ public:
     Cell<double> variance{};
     /// Of the last row used.
     std::int64_t time = 0;
+
+    [[nodiscard]] bool is_same_as(const State& other) const {
+      return is_same(level, other.level) && is_same(variance, other.variance) && time == other.time;
+    }
   };
 
   explicit Exponential(Decay decay) : decay_(std::move(decay)), per_tick_(weights_after(1)) {}

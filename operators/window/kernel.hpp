@@ -121,10 +121,8 @@ public:
   /// Of its results: long, double or a coded type.
   [[nodiscard]] Type type() const { return type_; }
 
-  /// Says, before any other call, that not all runs will append.
-  void expect_repairs() { is_repaired_ = true; }
-
   virtual void reserve(std::size_t id_bound) = 0;
+  virtual void reserve_checkpoints(std::size_t /*bound*/) {}
   virtual void forget(GroupId group) = 0;
   /// Threads may take different groups at once.
   virtual void run(const Sweep& sweep, std::span<const Chunk> inputs, Results& revised,
@@ -133,11 +131,8 @@ public:
 protected:
   explicit Kernel(Type type) : type_(type) {}
 
-  [[nodiscard]] bool is_repaired() const { return is_repaired_; }
-
 private:
   Type type_;
-  bool is_repaired_ = false;
 };
 
 using KernelPtr = std::unique_ptr<Kernel>;

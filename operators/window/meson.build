@@ -1,5 +1,6 @@
 operator_sources += files(
   'bounds.cpp',
+  'checkpoints.cpp',
   'cumulative.cpp',
   'functions.cpp',
   'inputs.cpp',

@@ -58,6 +58,9 @@ Pass::Pass(TablePtr parent, const std::vector<std::size_t>& by,
       members_(std::make_shared<TrackedRows>()),
       splitter_(with_rows(*parent_, members_), by, keys_), bounds_(window_, time),
       has_repairs_(parent_->growth == Growth::AddOnly || parent_->growth == Growth::Any) {
+  if (window_.kind == Window::Kind::Cumulative && has_repairs_) {
+    checkpoints_.emplace();
+  }
   if (window_.kind == Window::Kind::Time) {
     times_ = parent_->columns[time->index];
     placing_columns_.push_back(time->index);
@@ -66,9 +69,6 @@ Pass::Pass(TablePtr parent, const std::vector<std::size_t>& by,
   for (const Output* output : outputs_) {
     std::ranges::transform(output->function().inputs, std::back_inserter(inputs_of_.emplace_back()),
                            [this](const Input& input) { return add_input(input); });
-    if (has_repairs_) {
-      output->kernel().expect_repairs();
-    }
   }
 }
 
@@ -111,6 +111,9 @@ void Pass::reserve_groups() {
   counts_.resize(bound);
   group_rows_.resize(has_repairs_ ? bound : 0);
   bounds_.reserve(bound);
+  if (checkpoints_) {
+    checkpoints_->reserve(bound);
+  }
   for (const Output* output : outputs_) {
     output->kernel().reserve(bound);
   }
@@ -191,6 +194,7 @@ RowSet Pass::repair(Delta delta, bool values_modified) {
       run_repairs(repairs);
     }
   }
+  repair_cumulative(repairs);
   run_repairs(repairs);
   for (const GroupDelta& change : changes) {
     if (!change.moved_to.empty()) {
@@ -205,7 +209,10 @@ RowSet Pass::repair(Delta delta, bool values_modified) {
 
 void Pass::plan_repairs(const GroupDelta& change, Repairs& repairs) {
   RowSet& rows = group_rows_[change.group];
-  const Array<Span> places = apply_change(change, rows);
+  Array<Span> places = apply_change(change, rows);
+  if (checkpoints_) {
+    checkpoints_->follow(change);
+  }
   if (places.empty()) {
     return;
   }
@@ -215,6 +222,11 @@ void Pass::plan_repairs(const GroupDelta& change, Repairs& repairs) {
     return;
   }
   repairs.inserted.insert(repairs.inserted.end(), change.added.begin(), change.added.end());
+  if (checkpoints_) {
+    std::ranges::reverse(places);
+    damages_.push_back({change.group, std::move(places)});
+    return;
+  }
   for (const auto [wanted, read] : stretches_around(places, rows, window_, times_.get())) {
     const auto count = static_cast<std::size_t>(read.end - read.first);
     repairs.runs.push_back(
@@ -222,7 +234,6 @@ void Pass::plan_repairs(const GroupDelta& change, Repairs& repairs) {
          .first = repairs.keys.size(),
          .count = count,
          .appends = false,
-         .restart = read.first,
          .wanted_first = wanted.first - read.first,
          .wanted_end = wanted.end - read.first});
     const Array<RowKey> keys = rows.slice(static_cast<std::size_t>(read.first), count).keys();
@@ -230,16 +241,59 @@ void Pass::plan_repairs(const GroupDelta& change, Repairs& repairs) {
   }
 }
 
-void Pass::run_repairs(Repairs& repairs) {
+/// In rounds, since only the kernels can tell how far a change reaches.
+void Pass::repair_cumulative(Repairs& repairs) {
+  struct Unfinished {
+    Damage damage;
+    Position end;
+    std::size_t save;
+  };
+  while (!damages_.empty()) {
+    Array<Unfinished> unfinished;
+    for (; !damages_.empty() && repairs.keys.size() < repair_rows; damages_.pop_back()) {
+      Damage& damage = damages_.back();
+      const Span place = damage.places.back();
+      const Position length =
+          std::min<Position>(std::max(place.end - place.first, damage.reach), repair_rows);
+      const auto [run, done] = checkpoints_->plan_repair(damage.group, group_rows_[damage.group],
+                                                         {place.first, place.first + length},
+                                                         repairs.keys, repairs.saves);
+      repairs.runs.push_back(run);
+      if (run.group == Run::scratch) {
+        damage.reach = done.end - done.first;
+        unfinished.push_back({std::move(damage), done.end, repairs.saves.size() - 1});
+      }
+    }
+    const Array<Save> saves = run_repairs(repairs);
+    for (auto& [damage, end, save] : unfinished) {
+      Array<Span>& places = damage.places;
+      while (!places.empty() && places.back().first < end && places.back().end <= end) {
+        places.pop_back();
+      }
+      const bool goes_on = !places.empty() && places.back().first <= end;
+      if (goes_on) {
+        places.back().first = end;
+      } else if (saves[save].differs) {
+        places.push_back({end, end});
+      }
+      damage.reach = goes_on || saves[save].differs ? 2 * damage.reach : 1;
+      if (!places.empty()) {
+        damages_.push_back(std::move(damage));
+      }
+    }
+  }
+}
+
+Array<Save> Pass::run_repairs(Repairs& repairs) {
   if (repairs.runs.empty()) {
-    return;
+    return {};
   }
   // A revision is compared with the row's cell, so a new row needs one.
   const RowSet inserted = row_set_of_unsorted(repairs.inserted);
   for (Output* output : outputs_) {
     output->write_nulls(inserted, writing_.added);
   }
-  Batch batch{repairs.runs, Chunk(Type::Long, repairs.keys.size()), {}, nullptr};
+  Batch batch{repairs.runs, Chunk(Type::Long, repairs.keys.size()), {}, nullptr, repairs.saves};
   std::ranges::copy(repairs.keys, batch.keys.mutable_cells<RowKey>().begin());
   batch.inputs.reserve(inputs_.size());
   for (const Input& input : inputs_) {
@@ -249,7 +303,7 @@ void Pass::run_repairs(Repairs& repairs) {
     batch.inputs.push_back(Chunk::concat(input.type(), parts));
   }
   compute(batch);
-  repairs = {};
+  return std::exchange(repairs, {}).saves;
 }
 
 void Pass::append(const RowSet& rows) {
@@ -267,6 +321,11 @@ void Pass::append(const RowSet& rows) {
         wave.runs(), has_repairs_ || window_.looks_ahead() ? wave.keys() : Chunk(), {}, &wave};
     std::ranges::transform(inputs_, std::back_inserter(batch.inputs),
                            [&](const Input& input) { return wave.read(input); });
+    Array<Save> saves;
+    for (const Run& run : checkpoints_ ? wave.runs() : std::span<const Run>()) {
+      checkpoints_->plan_append(run, batch.keys.cells<RowKey>().data(), saves);
+    }
+    batch.saves = saves;
     compute(batch);
     for (const Run& run : wave.runs()) {
       if (has_repairs_) {
@@ -299,6 +358,7 @@ void Pass::compute(const Batch& batch) {
   // A dictionary takes entries from one thread only.
   bool parallel = size >= parallel_rows / 2;
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    outputs_[index]->kernel().reserve_checkpoints(checkpoints_ ? checkpoints_->bound() : 0);
     const Type type = outputs_[index]->kernel().type();
     fresh.push_back(batch.wave != nullptr ? Sheet(type, size, batch.wave->cells())
                                           : Sheet(type, 0));
@@ -312,6 +372,7 @@ void Pass::compute(const Batch& batch) {
   executor_.run_if(parallel, tasks.size(), [&](std::size_t task) {
     Sweep sweep = bounds_.sweep(runs[task], cells_or_null<RowKey>(batch.keys),
                                 times_ ? cells_or_null<std::int64_t>(batch.inputs[0]) : nullptr);
+    sweep.saves = batch.saves;
     tasks[task].computed.reserve(outputs_.size());
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
       Kernel& kernel = outputs_[index]->kernel();

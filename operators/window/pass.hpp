@@ -2,6 +2,7 @@
 
 #include "operators/operator.hpp"
 #include "operators/window/bounds.hpp"
+#include "operators/window/checkpoints.hpp"
 #include "operators/window/stretches.hpp"
 #include "operators/window/wave.hpp"
 
@@ -10,7 +11,8 @@ namespace tickgraph::window {
 /// Keeps the functions that share one window up to date.
 ///
 /// Rows that come after the last of their group are appended: the kernels go on from their state,
-/// and read no older row. Any other change is repaired first, by reading the rows around it again.
+/// and read no older row. Any other change is repaired first, by reading the rows around it again:
+/// for cumulative functions, until their state is what it was before.
 class Pass {
 public:
   /// How a step may write.
@@ -35,6 +37,7 @@ private:
     std::vector<Chunk> inputs;
     /// Null for repairs.
     const Wave* wave;
+    std::span<Save> saves{};
   };
 
   /// Stretches that wait to be computed together.
@@ -43,6 +46,16 @@ private:
     Array<RowKey> keys;
     /// The rows among them that are new to their groups.
     Array<RowKey> inserted;
+    Array<Save> saves;
+  };
+
+  /// What is left to repair in a group under cumulative functions.
+  struct Damage {
+    GroupId group;
+    /// The last comes first.
+    Array<Span> places;
+    /// The length of the next run, which grows while the state goes on differing.
+    Position reach = 1;
   };
 
   std::size_t add_input(const Input& input);
@@ -53,7 +66,9 @@ private:
   Delta follow(const Delta& in);
   RowSet repair(Delta delta, bool values_modified);
   void plan_repairs(const GroupDelta& change, Repairs& repairs);
-  void run_repairs(Repairs& repairs);
+  /// Returns their saves.
+  Array<Save> run_repairs(Repairs& repairs);
+  void repair_cumulative(Repairs& repairs);
   void append(const RowSet& rows);
   void compute(const Batch& batch);
 
@@ -77,6 +92,9 @@ private:
   Bounds bounds_;
   bool has_repairs_;
   Array<RowSet> group_rows_;
+  /// Only if the window is cumulative, and there can be repairs.
+  std::optional<Checkpoints> checkpoints_;
+  Array<Damage> damages_;
   std::size_t live_groups_ = 0;
   Array<std::uint32_t> counts_;
   /// Of a blink table, the groups of this cycle.

@@ -97,10 +97,6 @@ Array<Span> apply_change(const GroupDelta& change, RowSet& rows) {
 Array<Stretch> stretches_around(std::span<const Span> places, const RowSet& rows, Window window,
                                 const ColumnSource* times) {
   const auto size = static_cast<Position>(rows.size());
-  if (window.kind == Window::Kind::Cumulative) {
-    const Span later{places[0].first / checkpoint_rows * checkpoint_rows, size};
-    return {{later, later}};
-  }
   const Ruler ruler(rows, times);
   Array<Stretch> stretches;
   // The rows on either side of a place are unchanged, so their times bound the old and the new

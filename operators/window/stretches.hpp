@@ -5,9 +5,6 @@
 
 namespace tickgraph::window {
 
-/// Cumulative functions save their state at every position that is a multiple of this.
-inline constexpr Position checkpoint_rows = 64;
-
 /// Rows of a group whose results a change may have altered.
 struct Stretch {
   Span wanted;
@@ -19,7 +16,8 @@ struct Stretch {
 /// unchanged row between any two places. A removal leaves an empty span.
 Array<Span> apply_change(const GroupDelta& change, RowSet& rows);
 
-/// What to compute again after changes at `places`. `times` is null unless `window` goes by time.
+/// What to compute again after changes at `places`, under a rolling `window`. `times` is null
+/// unless that goes by time.
 Array<Stretch> stretches_around(std::span<const Span> places, const RowSet& rows, Window window,
                                 const ColumnSource* times);
 

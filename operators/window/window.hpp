@@ -32,6 +32,18 @@ struct Window {
   [[nodiscard]] bool looks_ahead() const { return kind == Kind::Time ? after >= 0 : after > 0; }
 };
 
+/// Names a state that cumulative kernels have saved.
+using Checkpoint = std::uint32_t;
+inline constexpr Checkpoint no_checkpoint = ~Checkpoint{0};
+
+/// Has cumulative kernels save the state that they reach before the slot `end`.
+struct Save {
+  std::size_t end;
+  Checkpoint checkpoint;
+  /// Set by a kernel whose state is not what the checkpoint held.
+  bool differs = false;
+};
+
 /// Consecutive rows of one group, which lie side by side in a batch.
 struct Run {
   /// Stands for a group whose state starts empty and is thrown away.
@@ -44,8 +56,8 @@ struct Run {
 
   /// Whether it appends. If not, it is a repair, which has the fields below.
   bool appends = true;
-  /// The position to which the group's state goes back first. Rolling windows go back to 0.
-  Position restart = 0;
+  /// The state that it starts from, if that is not the empty one, as for all rolling windows.
+  Checkpoint restart = no_checkpoint;
   /// The rows, counted from its first, that need a result. The others only fill windows.
   Position wanted_first = 0;
   Position wanted_end = 0;
@@ -90,6 +102,8 @@ struct Sweep {
   Array<RowKey> revised_keys{};
   /// For rolling windows: run by run, the windows of the revised rows and then of the fresh ones.
   Array<Span> windows{};
+  /// For cumulative windows: those of the whole batch, by slot.
+  std::span<Save> saves{};
 };
 
 /// The column that orders rows in time.

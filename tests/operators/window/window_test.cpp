@@ -49,6 +49,14 @@ TEST_CASE("cumulative functions") {
   check({table | update_by({cum_sum("Qty"), ema_tick(3, "Weight")})}, {.rows = 300, .cycles = 16});
 }
 
+TEST_CASE("repairs that stop once the state is as it was") {
+  const Query table =
+      input({"Sym", "Qty", "Price"}, {ScriptedKind::General, ScriptedKind::AddOnly});
+  const Ops ops{cum_max("High = Qty"), forward_fill("Last = Price"), ema_tick(1.5, "Mean = Qty")};
+  check({table | update_by(ops), table | sort("Qty") | tail(500) | update_by(ops)},
+        {.rows = 900, .cycles = 16, .seeds = 8});
+}
+
 TEST_CASE("differences") {
   const Query table = input({"Bucket", "Qty", "Price", "FloatCol"});
   check({table | update_by({delta({"A = Qty", "B = FloatCol"}),
