@@ -91,8 +91,11 @@ Chunk Interner::recode(const Chunk& chunk) {
   const auto from = chunk.cells<std::uint32_t>();
   const auto to = result.mutable_cells<std::uint32_t>();
   // A plain dictionary is rarely seen twice, and a small one pays only for many rows.
-  const bool remember =
-      chunk.dictionary()->is_distinct() && (chunk.dictionary()->size() > 16 || from.size() > 64);
+  // One that is far larger than ours is not worth a slot for each of its codes.
+  const std::size_t entry_count = chunk.dictionary()->size();
+  const bool remember = chunk.dictionary()->is_distinct() &&
+                        (entry_count > 16 || from.size() > 64) &&
+                        entry_count <= 32 * (size() + from.size());
   const auto known = remember ? known_codes_.of(chunk.dictionary()) : std::span<std::uint32_t>();
   if (remember && chunk.validity() == nullptr) {
     std::uint32_t highest = 0;

@@ -5,6 +5,7 @@
 #include "storage/cells.hpp"
 #include "storage/interner.hpp"
 
+#include <atomic>
 #include <shared_mutex>
 
 namespace tickgraph::formula {
@@ -142,8 +143,14 @@ private:
   }
 
   [[nodiscard]] bool pays(const Chunk& column) const {
-    return column.dictionary()->is_distinct() ? traits.cost == Cost::High
-                                              : column.dictionary()->size() <= column.size() / 4;
+    const std::size_t entries = column.dictionary()->size();
+    if (!column.dictionary()->is_distinct()) {
+      return entries <= column.size() / 4;
+    }
+    // A memo has a slot for each entry, which the few rows of one key in a transform do not repay.
+    const auto is_repaid = [&](std::size_t rows) { return entries <= 16 * rows + 64; };
+    return traits.cost == Cost::High &&
+           (is_repaid(rows_seen_) || is_repaid(rows_seen_ += column.size()));
   }
 
   void look_up(const Frame& frame, Memo& memo, Chunk& result) const {
@@ -164,6 +171,7 @@ private:
 
   Chunk null_slot_ = Chunk::repeat(null_slot, 1);
   mutable DictionaryCache<Memo> memos_;
+  mutable std::atomic<std::size_t> rows_seen_ = 0;
 };
 
 } // namespace

@@ -43,12 +43,26 @@ void KeyTable::find_or_add(std::span<const Chunk> keys, std::size_t count, Id* i
     std::fill_n(ids, count, size() == 0 ? add_key(nullptr) : 0);
     return;
   }
+  const Chunk codes = by_code_ ? codes_of(columns_[0], keys[0]) : Chunk();
   if (by_code_) {
-    look_up_codes(codes_of(columns_[0], keys[0]), ids);
-    return;
+    // A few keys of a large dictionary, as each key of a transform has, do not pay for an array.
+    const std::size_t entries = codes.dictionary()->size();
+    const std::size_t affordable = 16 * (size() + count) + 64;
+    if (slots_.empty() && entries > 2 * affordable && entries >= ids_by_place_.size()) {
+      ids_by_place_ = Array<Id>();
+      rebuild_slots();
+    } else if (!slots_.empty() && entries <= affordable) {
+      slots_ = Array<Slot>();
+      rebuild_index();
+    }
+    if (slots_.empty()) {
+      look_up_codes(codes, ids);
+      return;
+    }
   }
-  const Buffer packed = pack_all(
-      keys, count, [&](std::size_t index) { return codes_of(columns_[index], keys[index]); });
+  const Buffer packed = pack_all(keys, count, [&](std::size_t index) {
+    return by_code_ ? codes : codes_of(columns_[index], keys[index]);
+  });
   if (is_integer_) {
     make_room(packed.data<std::uint64_t>(), count);
   }
@@ -85,7 +99,7 @@ void KeyTable::find(std::span<const Chunk> keys, std::size_t count, Id* ids) con
     return keys[index].dictionary() == column.dictionary ? keys[index]
                                                          : column.finder->find(keys[index]);
   };
-  if (by_code_) {
+  if (by_code_ && slots_.empty()) {
     find_codes(codes_at(0), ids);
     return;
   }
@@ -265,9 +279,15 @@ bool KeyTable::find_values(const std::uint64_t* packed, std::size_t count, Id* i
   return highest != no_id;
 }
 
-KeyTable::Slot KeyTable::slot_for(const std::uint64_t* key, Id id) const {
+inline KeyTable::Slot KeyTable::slot_for(const std::uint64_t* key, Id id) const {
   if (value_words_ == 1) {
     return {key[0], static_cast<std::uint32_t>(key[1]), id};
+  }
+  // Two words fit too if one is a code or a small number, and then no key need be compared.
+  for (std::uint32_t word = 0; value_words_ == 2 && key[2] == 0 && word < 2; ++word) {
+    if (const std::uint64_t small = std::rotl(key[word], 1); small >> 30 == 0) {
+      return {key[1 - word], static_cast<std::uint32_t>(small) << 2 | (word + 1), id};
+    }
   }
   std::uint64_t hash = 0;
   for (std::size_t word = 0; word < key_words_; ++word) {
@@ -278,7 +298,7 @@ KeyTable::Slot KeyTable::slot_for(const std::uint64_t* key, Id id) const {
 
 std::size_t KeyTable::home_of(const Slot& slot) const {
   constexpr std::uint64_t odd = 0x9e3779b97f4a7c15ULL;
-  const std::uint64_t spread = (slot.tag + slot.nulls) * odd;
+  const std::uint64_t spread = (slot.tag + (std::uint64_t{slot.nulls} << 32)) * odd;
   return (spread ^ spread >> 32) * odd >> std::countl_zero(slots_.size() - 1);
 }
 
@@ -286,13 +306,23 @@ template <bool OneWord, class OnAbsent>
 void KeyTable::probe(const std::uint64_t* packed, std::size_t count, Id* ids,
                      OnAbsent on_absent) const {
   const std::size_t stride = OneWord ? 2 : key_words_;
+  const Buffer buffer = OneWord ? Buffer() : Buffer(count * sizeof(Slot));
+  Slot* const wanted_slots = buffer.data<Slot>();
+  for (std::size_t row = 0; !OneWord && row < count; ++row) {
+    wanted_slots[row] = slot_for(packed + row * stride, no_id);
+  }
   const auto wanted_at = [&](std::size_t row) {
     const std::uint64_t* key = packed + row * stride;
-    return OneWord ? Slot{key[0], static_cast<std::uint32_t>(key[1]), no_id} : slot_for(key, no_id);
+    return OneWord ? Slot{key[0], static_cast<std::uint32_t>(key[1]), no_id} : wanted_slots[row];
   };
+  const auto is_whole = [](const Slot& slot) { return OneWord || slot.nulls != 0; };
   for (std::size_t row = 0; row < count; ++row) {
     if (row + prefetch_distance < count) {
       __builtin_prefetch(&slots_[home_of(wanted_at(row + prefetch_distance))]);
+      if (const Slot soon = wanted_at(row + prefetch_distance / 2); !is_whole(soon)) {
+        const Id id = slots_[home_of(soon)].id;
+        __builtin_prefetch(keys_.data() + (id != no_id ? id * stride : 0));
+      }
     }
     const std::uint64_t* key = packed + row * stride;
     const Slot wanted = wanted_at(row);
@@ -303,7 +333,7 @@ void KeyTable::probe(const std::uint64_t* packed, std::size_t count, Id* ids,
         break;
       }
       if (slot.tag == wanted.tag && slot.nulls == wanted.nulls &&
-          (OneWord || std::equal(key, key + stride, &keys_[slot.id * stride]))) {
+          (is_whole(wanted) || std::equal(key, key + stride, &keys_[slot.id * stride]))) {
         ids[row] = slot.id;
         break;
       }
@@ -351,7 +381,7 @@ void KeyTable::keep_only(const std::function<bool(Id)>& keep) {
 }
 
 void KeyTable::rebuild_index() {
-  if (by_code_) {
+  if (by_code_ && slots_.empty()) {
     const DictionaryPtr& dictionary = columns_[0].dictionary;
     ids_by_place_ = Array<Id>(dictionary ? std::size_t{dictionary->size()} + 1 : 0, no_id);
   } else if (are_values_close()) {
@@ -375,7 +405,8 @@ void KeyTable::rebuild_index() {
 
 void KeyTable::rebuild_slots() {
   // Small tables are kept emptier: they fit the cache anyway, and a collision is a missed branch.
-  const std::size_t wanted = std::max(3 * size(), std::min<std::size_t>(16 * size(), 8192));
+  const std::size_t wanted =
+      std::max(3 * size(), by_code_ ? 0 : std::min<std::size_t>(16 * size(), 8192));
   slots_ = Array<Slot>(std::bit_ceil(wanted + 16), {0, 0, no_id});
   for (Id id = 0; id < in_use_.size() && !columns_.empty(); ++id) {
     const std::uint64_t* key = &keys_[id * key_words_];
