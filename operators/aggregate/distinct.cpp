@@ -102,8 +102,7 @@ public:
       Group& group = groups_[rows.groups[row]];
       if (values.is_null(row)) {
         group.has_null = rows.sign > 0;
-      } else if (occurrences_ ||
-                 !std::binary_search(group.values.begin(), group.values.end(), values[row])) {
+      } else if (occurrences_ || !try_add(group, values[row])) {
         edits_.push_back({rows.groups[row], rows.sign > 0, T(values[row])});
       }
     };
@@ -114,6 +113,7 @@ public:
     // Where no row leaves, the groups' own values tell which are new.
     const OrderedValues<T> values(values_->read(rows.keys, rows.version()));
     for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+      prefetch_ahead(groups_, rows.groups, row);
       if (with_nulls_ || !(values.is_null(row) || values.is_nan(row))) {
         note(values, row);
       }
@@ -161,19 +161,33 @@ public:
   }
 
   [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
-    std::string packed;
-    return chunk_of_ordered(type(), groups.size(), [&](std::size_t index) {
-      Group& group = groups_[groups[index]];
-      group.is_stale = false;
-      group.shows_null = group.has_null;
-      const std::size_t nulls = group.has_null ? 1 : 0;
-      packed = pack_vector(
-          chunk_of_ordered(type().element(), nulls + group.values.size(), [&](std::size_t at) {
-            return at < nulls ? std::nullopt
-                              : std::optional<OrderedView<T>>(group.values[at - nulls]);
-          }));
-      return packed.empty() ? std::nullopt : std::optional<std::string_view>(packed);
-    });
+    const auto dictionary = std::make_shared<Dictionary>();
+    Chunk vectors(type(), groups.size(), dictionary);
+    Array<std::optional<OrderedView<T>>> values;
+    for (std::size_t first = 0, end = 0; first < groups.size(); first = end) {
+      // Small groups share a chunk.
+      for (values.clear(); end < groups.size() && values.size() < block_rows; ++end) {
+        prefetch_ahead(groups_, groups, end);
+        Group& group = groups_[groups[end]];
+        group.is_stale = false;
+        group.shows_null = group.has_null;
+        values.resize(values.size() + (group.has_null ? 1 : 0));
+        values.insert(values.end(), group.values.begin(), group.values.end());
+      }
+      const Chunk elements = chunk_of_ordered(type().element(), values.size(),
+                                              [&](std::size_t index) { return values[index]; });
+      for (std::size_t index = first, done = 0; index < end; ++index) {
+        const Group& group = groups_[groups[index]];
+        const std::size_t size = group.values.size() + (group.has_null ? 1 : 0);
+        vectors.mutable_cells<std::uint32_t>()[index] =
+            dictionary->append(pack_vector(elements.slice(done, size)));
+        if (size == 0) {
+          vectors.set_null(index);
+        }
+        done += size;
+      }
+    }
+    return vectors;
   }
 
 private:
@@ -183,6 +197,10 @@ private:
     bool has_null = false;
     bool shows_null = false;
     bool is_stale = false;
+
+    [[gnu::always_inline]] void prefetch(Depth depth) const {
+      __builtin_prefetch(values.data() + (depth == Depth::Near ? values.size() / 2 : 0));
+    }
   };
 
   struct Edit {
@@ -195,6 +213,23 @@ private:
     Array<T> came{};
     Array<T> went{};
   };
+
+  /// Returns false if the value is new and the group too large to take its values one by one.
+  bool try_add(Group& group, OrderedView<T> value) {
+    Array<T>& values = group.values;
+    values.reserve(64 / sizeof(T) / 2);
+    const auto place = std::lower_bound(values.begin(), values.end(), value);
+    if (place != values.end() && *place == value) {
+      return true;
+    }
+    if (values.size() * sizeof(T) >= 1024) {
+      return false;
+    }
+    values.emplace(place, value);
+    group.is_stale = true;
+    ++value_count_;
+    return true;
+  }
 
   /// Moves the values between one edit and the next as a block.
   static void edit(Array<T>& values, Change& change) {
@@ -230,12 +265,56 @@ private:
   std::size_t value_count_ = 0;
 };
 
-/// A group has one value if its least is its greatest, which needs no more state unless rows leave.
-template <class T> class UniqueValue final : public Aggregator {
+/// Whether a bag that nothing leaves has one value, which needs only its first.
+template <class T> class FirstValue {
+public:
+  static constexpr bool is_prefetched = false;
+
+  void change(OrderedView<T> value, int /*sign*/) {
+    if (std::exchange(empty_, false)) {
+      first_ = value;
+    } else if (!has_several_) {
+      has_several_ = first_ != value;
+    }
+  }
+  [[nodiscard]] bool empty() const { return empty_; }
+  [[nodiscard]] bool has_several() const { return has_several_; }
+  [[nodiscard]] const T& any() const { return first_; }
+
+private:
+  T first_{};
+  bool empty_ = true;
+  bool has_several_ = false;
+};
+
+/// Any other bag has one value if its least is its greatest.
+template <class T> class OuterValues {
+public:
+  static constexpr bool is_prefetched = true;
+
+  void change(OrderedView<T> value, int sign) {
+    least_.change(value, sign, true);
+    greatest_.change(value, sign, true);
+  }
+  [[nodiscard]] bool empty() const { return least_.empty(); }
+  [[nodiscard]] bool has_several() const { return least_.best() != greatest_.best(); }
+  [[nodiscard]] const T& any() const { return least_.best(); }
+
+  [[gnu::always_inline]] void prefetch(Depth depth) const {
+    least_.prefetch(depth);
+    greatest_.prefetch(depth);
+  }
+
+private:
+  BestOf<T, std::greater<>> least_;
+  BestOf<T, std::less<>> greatest_;
+};
+
+template <class T, class Bag> class UniqueValue final : public Aggregator {
 public:
   UniqueValue(const TableData& parent, std::size_t column, bool with_nulls, const Value& sentinel)
       : Aggregator(parent.schema[column].type, {column}), values_(parent.columns[column]),
-        with_nulls_(with_nulls), rows_leave_(parent.growth == Growth::Any) {
+        with_nulls_(with_nulls) {
     if (!sentinel.is_null()) {
       sentinel_ = OrderedValues<T>(Chunk::repeat(sentinel, 1))[0];
     }
@@ -246,15 +325,14 @@ public:
   void apply(const GroupedRows& rows) override {
     const OrderedValues<T> values(values_->read(rows.keys, rows.version()));
     for (std::size_t row = 0; row < rows.keys.size(); ++row) {
-      if (rows_leave_) {
+      if constexpr (Bag::is_prefetched) {
         prefetch_ahead(groups_, rows.groups, row);
       }
       Group& group = groups_[rows.groups[row]];
       if (values.is_null(row)) {
         group.nulls += with_nulls_ ? rows.sign : 0;
       } else if (with_nulls_ || !values.is_nan(row)) {
-        group.least.change(values[row], rows.sign, rows_leave_);
-        group.greatest.change(values[row], rows.sign, rows_leave_);
+        group.change(values[row], rows.sign);
       }
     }
   }
@@ -263,34 +341,29 @@ public:
     return chunk_of_ordered(type(), groups.size(),
                             [&](std::size_t index) -> std::optional<OrderedView<T>> {
                               const Group& group = groups_[groups[index]];
-                              if (group.least.empty()) {
+                              if (group.empty()) {
                                 return std::nullopt;
                               }
-                              if (group.nulls > 0 || group.least.best() != group.greatest.best()) {
+                              if (group.nulls > 0 || group.has_several()) {
                                 return sentinel_;
                               }
-                              return group.least.best();
+                              return group.any();
                             });
   }
 
 private:
-  struct Group {
-    BestOf<T, std::greater<>> least;
-    BestOf<T, std::less<>> greatest;
+  struct Group : Bag {
     std::int64_t nulls = 0;
-
-    [[gnu::always_inline]] void prefetch(Depth depth) const {
-      least.prefetch(depth);
-      greatest.prefetch(depth);
-    }
   };
 
   ColumnPtr values_;
   bool with_nulls_;
-  bool rows_leave_;
   std::optional<T> sentinel_;
   Array<Group> groups_;
 };
+
+template <class T> using UniqueOfAdded = UniqueValue<T, FirstValue<T>>;
+template <class T> using UniqueOfAny = UniqueValue<T, OuterValues<T>>;
 
 } // namespace
 
@@ -314,7 +387,11 @@ AggregatorPtr make_unique_value(const TableData& parent, std::size_t column, boo
   } catch (const Error& error) {
     throw with_context(fmt::format("non_unique_sentinel for column '{}'", field.name), error);
   }
-  return make_ordered<Aggregator, UniqueValue>(field.type, parent, column, with_nulls, converted);
+  return parent.growth == Growth::Any
+             ? make_ordered<Aggregator, UniqueOfAny>(field.type, parent, column, with_nulls,
+                                                     converted)
+             : make_ordered<Aggregator, UniqueOfAdded>(field.type, parent, column, with_nulls,
+                                                       converted);
 }
 
 } // namespace tickgraph
