@@ -4,7 +4,7 @@
 
 #include <tickgraph/time.hpp>
 
-#include <cctz/civil_time.h>
+#include <fmt/compile.h>
 
 #include <span>
 
@@ -104,7 +104,7 @@ WideInteger scan_iso_duration(TimeScanner& scanner) {
 }
 
 std::string fraction_text(std::int64_t nanos) {
-  std::string text = fmt::format(".{:09}", nanos);
+  std::string text = fmt::format(FMT_COMPILE(".{:09}"), nanos);
   while (text.ends_with("000")) {
     text.resize(text.size() - 3);
   }
@@ -170,7 +170,7 @@ TimeOfDay parse_time_of_day(std::string_view text) {
 
 std::string to_string(Instant instant) {
   const std::int64_t nanos = instant.time_since_epoch().count();
-  return fmt::format("{}T{}Z",
+  return fmt::format(FMT_COMPILE("{}T{}Z"),
                      to_string(Date(std::chrono::days(floor_divide(nanos, nanos_per_day)))),
                      to_string(TimeOfDay{Duration(floor_modulo(nanos, nanos_per_day))}));
 }
@@ -191,16 +191,20 @@ std::string to_string(Duration duration) {
 }
 
 std::string to_string(Date date) {
-  // A date column reaches years that std::chrono::year cannot hold.
-  const cctz::civil_day day = cctz::civil_day() + date.time_since_epoch().count();
-  return fmt::format("{:0{}}-{:02}-{:02}", day.year(), day.year() < 0 ? 5 : 4, day.month(),
-                     day.day());
+  // A date column reaches years that std::chrono::year cannot hold, but the calendar repeats.
+  constexpr std::int64_t days_in_400_years = 146'097;
+  const std::int64_t days = date.time_since_epoch().count();
+  const std::chrono::year_month_day day = Date(std::chrono::days(days % days_in_400_years));
+  const std::int64_t year = int{day.year()} + days / days_in_400_years * 400;
+  return fmt::format(FMT_COMPILE("{}{:04}-{:02}-{:02}"), year < 0 ? "-" : "", std::abs(year),
+                     unsigned{day.month()}, unsigned{day.day()});
 }
 
 std::string to_string(TimeOfDay time) {
   const std::int64_t nanos = time.since_midnight.count();
-  return fmt::format("{:02}:{:02}:{:02}{}", nanos / nanos_per_hour, nanos / nanos_per_minute % 60,
-                     nanos / nanos_per_second % 60, fraction_text(nanos % nanos_per_second));
+  return fmt::format(FMT_COMPILE("{:02}:{:02}:{:02}{}"), nanos / nanos_per_hour,
+                     nanos / nanos_per_minute % 60, nanos / nanos_per_second % 60,
+                     fraction_text(nanos % nanos_per_second));
 }
 
 } // namespace tickgraph

@@ -42,6 +42,10 @@ char32_t take_code_point(std::string_view& text) {
 }
 
 void append_code_point(std::string& text, char32_t code_point) {
+  if (code_point < 0x80) {
+    text += static_cast<char>(code_point);
+    return;
+  }
   std::array<utf8proc_uint8_t, 4> bytes{};
   const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
   text.append(reinterpret_cast<const char*>(bytes.data()), static_cast<std::size_t>(size));
@@ -64,6 +68,10 @@ std::size_t offset_of_code_point(std::string_view text, std::size_t index) {
 }
 
 char32_t change_case(char32_t letter, LetterCase wanted) {
+  if (letter < 0x80) {
+    const char32_t first = wanted == LetterCase::Upper ? U'a' : U'A';
+    return letter - first < 26 ? letter ^ 0x20 : letter;
+  }
   auto code = static_cast<utf8proc_int32_t>(letter);
   code = wanted != LetterCase::Lower ? utf8proc_toupper(code) : code;
   return static_cast<char32_t>(wanted != LetterCase::Upper ? utf8proc_tolower(code) : code);
