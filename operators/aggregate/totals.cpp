@@ -1,6 +1,6 @@
 #include "operators/aggregate/totals.hpp"
 
-#include <boost/multiprecision/cpp_int.hpp>
+#include <boost/container/small_vector.hpp>
 
 #include <limits>
 
@@ -16,6 +16,23 @@ double scaled(double digits, int exponent) {
 
 Quad scaled(Quad digits, int exponent) {
   return digits * static_cast<Quad>(std::ldexp(1.0L, exponent));
+}
+
+/// A whole number in base 2^32, lowest digit first. Its digits are wide and signed, so that sums
+/// and products need no carries until the end.
+template <class Digit> using Digits = boost::container::small_vector<Digit, 16>;
+
+/// Adds `factor * total` to a number whose lowest digit counts in the bin `lowest`.
+template <class Digit>
+void add_digits(Digits<Digit>& number, int lowest, const ExactTotal& total, std::int64_t factor) {
+  total.for_each_bin([&](int bin, Int128 value) {
+    for (auto place = static_cast<std::size_t>(bin - lowest); value != 0; ++place) {
+      const auto digit = static_cast<std::int32_t>(value);
+      number.resize(std::max(number.size(), place + 1));
+      number[place] += Digit{digit} * factor;
+      value = (value - digit) >> 32;
+    }
+  });
 }
 
 } // namespace
@@ -96,45 +113,44 @@ double ExactTotal::divided_by(double divisor) const {
   return static_cast<double>(sum<Quad>() / divisor);
 }
 
-Quad ExactTotal::precise_value() const { return sum<Quad>(); }
-
 long double Moments::variance() const {
   if (count < 2 || nonfinite_ > 0) {
     return std::numeric_limits<long double>::quiet_NaN();
   }
-  const auto n = static_cast<Quad>(count);
-  const Quad sum = sum_.precise_value();
-  const Quad squares = n * (low_squares_.precise_value() + high_squares_.precise_value());
-  const Quad spread = squares - sum * sum;
-  // Of a smaller difference, the rounding of these few steps leaves too few digits for a double.
-  if (spread > squares * 0x1p-54) [[likely]] {
-    return static_cast<long double>(spread / (n * (n - 1)));
-  }
-  return exact_spread() / count / (count - 1);
+  return spread() / (static_cast<long double>(count) * (count - 1));
 }
 
-long double Moments::exact_spread() const {
-  using boost::multiprecision::cpp_int;
-  int unit = 0;
+long double Moments::spread() const {
+  int unit = std::numeric_limits<int>::max() / 64;
   sum_.for_each_bin([&](int bin, Int128 /*digits*/) { unit = std::min(unit, bin); });
   for (const ExactTotal* squares : {&low_squares_, &high_squares_}) {
     squares->for_each_bin([&](int bin, Int128 /*digits*/) { unit = std::min(unit, bin >> 1); });
   }
-  const auto in_units = [](const ExactTotal& total, int lowest_bin) {
-    cpp_int whole;
-    total.for_each_bin([&](int bin, Int128 digits) {
-      cpp_int part = digits;
-      part <<= 32 * (bin - lowest_bin);
-      whole += part;
-    });
-    return whole;
-  };
-  const cpp_int sum = in_units(sum_, unit);
-  cpp_int spread = in_units(low_squares_, 2 * unit);
-  spread += in_units(high_squares_, 2 * unit);
-  spread *= count;
-  spread -= sum * sum;
-  return std::ldexp(spread.convert_to<long double>(), 64 * unit);
+  Digits<std::int64_t> sum;
+  add_digits(sum, unit, sum_, 1);
+  Digits<Int128> spread(2 * sum.size());
+  add_digits(spread, 2 * unit, low_squares_, count);
+  add_digits(spread, 2 * unit, high_squares_, count);
+  for (std::size_t left = 0; left < sum.size(); ++left) {
+    for (std::size_t right = 0; right < sum.size(); ++right) {
+      spread[left + right] -= Int128{sum[left]} * sum[right];
+    }
+  }
+
+  // It is not negative, so carrying leaves digits that cannot cancel each other.
+  Digits<std::uint32_t> digits;
+  Int128 carry = 0;
+  for (std::size_t place = 0; place < spread.size() || carry > 0; ++place, carry >>= 32) {
+    carry += place < spread.size() ? spread[place] : 0;
+    digits.push_back(static_cast<std::uint32_t>(carry));
+  }
+  // Four digits are more than a long double holds.
+  __uint128_t leading = 0;
+  for (; !digits.empty() && leading >> 96 == 0; digits.pop_back()) {
+    leading = leading << 32 | digits.back();
+  }
+  return std::ldexp(static_cast<long double>(leading),
+                    32 * (2 * unit + static_cast<int>(digits.size())));
 }
 
 } // namespace tickgraph

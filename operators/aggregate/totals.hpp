@@ -33,6 +33,12 @@ public:
     count += sign;
   }
 
+  /// No count of longs can overflow it.
+  void add(std::int64_t term, int sign) {
+    sum_ += sign > 0 ? term : -Int128{term};
+    count += sign;
+  }
+
   [[nodiscard]] bool fits_long() const {
     return wraps_ == 0 && sum_ == static_cast<std::int64_t>(sum_);
   }
@@ -126,7 +132,6 @@ public:
   }
 
   [[nodiscard]] double divided_by(double divisor) const;
-  [[nodiscard]] Quad precise_value() const;
   /// Calls `visit(bin, digits)` for the parts of the finite total, each `digits * 2^(32 * bin)`.
   template <class Visit> void for_each_bin(Visit visit) const;
 
@@ -174,7 +179,7 @@ public:
 
 private:
   /// The count times the sum of squares, less the square of the sum, rounded only at the end.
-  [[nodiscard]] long double exact_spread() const;
+  [[nodiscard]] long double spread() const;
 
   std::int64_t nonfinite_ = 0;
   ExactTotal sum_;
