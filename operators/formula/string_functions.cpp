@@ -121,7 +121,19 @@ template <class T> struct ParseNumber {
   }
 };
 
+/// Skips the start that they share, as far as that is ASCII and so cannot end inside a letter.
+void skip_same_start(string_view& left, string_view& right) {
+  const auto same = static_cast<std::size_t>(
+      std::ranges::mismatch(left, right,
+                            [](unsigned char a, unsigned char b) { return a == b && a < 0x80; })
+          .in1 -
+      left.begin());
+  left.remove_prefix(same);
+  right.remove_prefix(same);
+}
+
 bool equal_ignoring_case(string_view left, string_view right) {
+  skip_same_start(left, right);
   while (!left.empty() && !right.empty()) {
     if (change_case(take_code_point(left), LetterCase::Folded) !=
         change_case(take_code_point(right), LetterCase::Folded)) {
@@ -133,6 +145,7 @@ bool equal_ignoring_case(string_view left, string_view right) {
 
 /// The difference of the first code points that differ, or else of the lengths.
 int32_t compare_to(string_view left, string_view right) {
+  skip_same_start(left, right);
   while (!left.empty() && !right.empty()) {
     if (const auto difference =
             static_cast<int32_t>(take_code_point(left) - take_code_point(right))) {

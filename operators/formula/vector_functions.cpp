@@ -62,13 +62,18 @@ Chunk sub_vectors(const KernelInput& input, std::span<const Vectors> vectors) {
 }
 
 Chunk vectors_of(const KernelInput& input) {
-  std::vector<Chunk> parts;
-  return RowWriter(input, all_bits).fill([&](std::size_t row) {
-    parts.clear();
-    for (const Operand& operand : input.operands) {
-      parts.push_back(operand.values->slice(row_in(*operand.values, row), 1));
+  const std::size_t size = input.operands.size();
+  std::vector<Chunk> columns;
+  std::vector<std::uint32_t> by_row(input.count * size);
+  for (std::size_t index = 0, first = 0; index < size; first += input[index++].size()) {
+    columns.push_back(input[index]);
+    for (std::size_t row = 0; row < input.count; ++row) {
+      by_row[row * size + index] = static_cast<std::uint32_t>(first + row_in(input[index], row));
     }
-    return pack_vector(Chunk::concat(input[0].type(), parts));
+  }
+  const Chunk elements = Chunk::concat(input[0].type(), columns).take(by_row);
+  return RowWriter(input, all_bits).fill([&](std::size_t row) {
+    return pack_vector(elements.slice(row * size, size));
   });
 }
 
