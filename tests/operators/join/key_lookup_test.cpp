@@ -66,6 +66,53 @@ void edit_randomly(Random& random, std::set<RowKey>& expected, KeyRows& rows) {
 
 } // namespace
 
+TEST_CASE("keys keep their ids while they go from few of a dictionary to many, and back") {
+  KeyTable table(std::array{Field{"Sym", Type::String}});
+  const auto dictionary = std::make_shared<Dictionary>(true);
+  std::vector<std::uint32_t> codes;
+  Ids expected;
+  for (const auto& [entries, keys] : {std::pair{5000U, 3U}, {5000U, 2000U}, {200'000U, 2010U}}) {
+    while (dictionary->size() < entries) {
+      dictionary->append(std::to_string(dictionary->size()));
+    }
+    for (auto id = static_cast<KeyTable::Id>(codes.size()); id < keys; ++id) {
+      codes.push_back(entries - 1 - id);
+      expected.push_back(id);
+    }
+    const Chunk all = coded(dictionary, codes);
+    Ids ids(keys);
+    table.find_or_add({&all, 1}, keys, ids.data());
+    CHECK(ids == expected);
+    CHECK(found(table, all) == expected);
+    const std::vector<Value> others{"4998", "1", Value::null(Type::String)};
+    CHECK(found(table, Chunk::of(Type::String, others)) == Ids{1, none, none});
+  }
+}
+
+TEST_CASE("keys of two words stay apart, whichever of them is small") {
+  KeyTable table(std::array{Field{"A", Type::Long}, Field{"B", Type::Long}});
+  constexpr std::int64_t least = std::numeric_limits<std::int64_t>::min();
+  std::vector<Value> values{Value::null(Type::Long)};
+  for (const std::int64_t value : {0L, 1L, -1L, (1L << 29) - 1, 1L << 29, least, least + 1}) {
+    values.emplace_back(value);
+  }
+  std::array<std::vector<Value>, 2> columns;
+  Ids expected;
+  for (const Value& first : values) {
+    for (const Value& second : values) {
+      columns[0].push_back(first);
+      columns[1].push_back(second);
+      expected.push_back(static_cast<KeyTable::Id>(expected.size()));
+    }
+  }
+  const std::array keys{Chunk::of(Type::Long, columns[0]), Chunk::of(Type::Long, columns[1])};
+  Ids ids(expected.size());
+  table.find_or_add(keys, ids.size(), ids.data());
+  CHECK(ids == expected);
+  table.find(keys, ids.size(), ids.data());
+  CHECK(ids == expected);
+}
+
 TEST_CASE("find adds no key, and sees those added since it last missed") {
   const std::array fields{Field{"Sym", Type::String}};
   KeyTable table(fields);
