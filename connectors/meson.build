@@ -42,6 +42,7 @@ connectors_library = shared_library(
     'json/writer.cpp',
     'parquet/file.cpp',
     'parquet/metadata.cpp',
+    'parquet/number_decoder.cpp',
     'parquet/partitions.cpp',
     'parquet/source.cpp',
     'parquet/text_decoder.cpp',

@@ -10,6 +10,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -35,13 +36,20 @@ bool bit_at(const std::uint8_t* bits, std::size_t index) {
   return (bits[index / 8] >> (index % 8) & 1) != 0;
 }
 
-/// Arrow's bitmaps need not end on a word, so they are read by the byte.
+/// Arrow's bitmaps need not end on a word, so their bytes are copied first.
 void copy_nulls(const ArrowArray& array, std::size_t first, Chunk& chunk) {
   const auto* valid = array.null_count != 0 ? buffer_of<std::uint8_t>(array, 0) : nullptr;
-  for (std::size_t row = 0; valid != nullptr && row < chunk.size(); ++row) {
-    if (!bit_at(valid, first + row)) {
-      chunk.set_null(row);
-    }
+  if (valid == nullptr || chunk.size() == 0) {
+    return;
+  }
+  static_assert(std::endian::native == std::endian::little);
+  const std::size_t bits = first % 8 + chunk.size();
+  std::vector<std::uint64_t> words(words_for(bits) + 1, all_bits);
+  std::memcpy(words.data(), valid + first / 8, divide_up(bits, 8));
+  words[0] |= low_bits(first % 8);
+  words[bits / 64] |= ~low_bits(bits % 64);
+  if (std::ranges::any_of(words, [](std::uint64_t word) { return word != all_bits; })) {
+    copy_bits(words.data(), first % 8, chunk.mutable_validity(), 0, chunk.size());
   }
 }
 
@@ -53,8 +61,10 @@ template <class Convert> ArrowReader converting(Type type, Convert convert) {
               Chunk chunk(type, count);
               copy_nulls(array, first, chunk);
               const auto cells = chunk.mutable_cells<Cell>();
+              const std::uint64_t* const valid = chunk.validity();
               for (std::size_t row = 0; row < count; ++row) {
-                cells[row] = chunk.is_null(row) ? Cell{} : convert(array, first + row);
+                cells[row] = valid == nullptr || test_bit(valid, row) ? convert(array, first + row)
+                                                                      : Cell{};
               }
               return chunk;
             };
@@ -71,7 +81,15 @@ ArrowReader copying(Type type) {
               copy_nulls(array, first, chunk);
               return chunk;
             };
-          }};
+          },
+          true};
+}
+
+[[noreturn]] void refuse_size(std::size_t index, WideInteger value, Type type) {
+  throw BadArrowValue{index,
+                      type == Type::Instant
+                          ? "the time is outside the years 1678 to 2261, which an instant spans"
+                          : fmt::format("{} is too large for a {}", value, type.name())};
 }
 
 /// Multiplies integers by `factor`.
@@ -80,10 +98,7 @@ template <class From, class To> ArrowReader scaling(Type type, std::int64_t fact
     const From value = buffer_of<From>(array, 1)[index];
     To cell{};
     if (__builtin_mul_overflow(value, factor, &cell)) {
-      throw BadArrowValue{index,
-                          type == Type::Instant
-                              ? "the time is outside the years 1678 to 2261, which an instant spans"
-                              : fmt::format("{} is too large for a {}", value, type.name())};
+      refuse_size(index, value, type);
     }
     return cell;
   });
@@ -429,6 +444,9 @@ ArrowReader plain_reader(const ArrowSchema& field) {
 } // namespace
 
 bool is_utf8(std::string_view text) {
+  while (text.size() >= 8 && (load<std::uint64_t>(text.data()) & 0x8080'8080'8080'8080) == 0) {
+    text.remove_prefix(8);
+  }
   for (std::int32_t code_point = 0; !text.empty();) {
     const auto length = static_cast<signed char>(text[0]) >= 0 ? 1 : decode(text, code_point);
     if (length <= 0) {

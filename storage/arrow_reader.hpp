@@ -32,6 +32,8 @@ struct ArrowReader {
   Type type;
   /// Does what is needed once an array. The result is valid as long as the array.
   std::function<Read(const ArrowArray&)> open;
+  /// Whether the array's values are the column's cells as they are.
+  bool keeps_cells = false;
 };
 
 } // namespace tickgraph

@@ -175,6 +175,9 @@ std::unique_ptr<ColumnDecoder> open_decoder(const ColumnChunk& chunk, SharedStri
   if (stored == parquet::Type::BYTE_ARRAY && column.is_flat && column.type.is_coded()) {
     return open_text_decoder(chunk, strings);
   }
+  if (auto decoder = open_number_decoder(chunk)) {
+    return decoder;
+  }
   return std::make_unique<ArrayDecoder>(chunk, arrow::TimeUnit::NANO);
 }
 

@@ -84,6 +84,11 @@ private:
 std::unique_ptr<ColumnDecoder> open_decoder(const ColumnChunk& chunk, SharedStrings& strings);
 /// For strings and bytes, whose dictionary pages become dictionaries.
 std::unique_ptr<ColumnDecoder> open_text_decoder(const ColumnChunk& chunk, SharedStrings& strings);
+/// For numbers and times whose Arrow values are stored as they are, and otherwise a null pointer.
+std::unique_ptr<ColumnDecoder> open_number_decoder(const ColumnChunk& chunk);
+
+/// The Arrow type whose cells are the column's values as they are stored, if there is one.
+std::shared_ptr<arrow::DataType> stored_type(const ColumnChunk& chunk);
 
 // As in `RegionSource`.
 std::size_t decoded_bytes_of(const ColumnChunk& chunk);

@@ -42,20 +42,6 @@ Chunk convert(const arrow::Array& array) {
   return open.read(0, open.size());
 }
 
-/// The Arrow type whose cells are the column's values as they are stored, if there is one.
-std::shared_ptr<arrow::DataType> stored_type(const ColumnChunk& chunk) {
-  const std::shared_ptr<arrow::DataType>& type = chunk.column.field->type();
-  const parquet::Type::type stored = leaf_of(chunk).physical_type();
-  if (!arrow::is_primitive(type->id()) || stored == parquet::Type::INT96 ||
-      stored == parquet::Type::FIXED_LEN_BYTE_ARRAY) {
-    return nullptr;
-  }
-  if (arrow::is_integer(type->id()) && type->bit_width() < 32) {
-    return arrow::int32();
-  }
-  return type->byte_width() == parquet::GetTypeByteSize(stored) ? type : nullptr;
-}
-
 /// Values of a fixed width in the plain encoding, which statistics and dictionary pages have.
 std::optional<std::vector<Value>> plain_values(const ColumnChunk& chunk, std::string_view bytes,
                                                std::size_t count) {
@@ -140,6 +126,19 @@ bool has_codes(Encoding::type encoding) {
 }
 
 } // namespace
+
+std::shared_ptr<arrow::DataType> stored_type(const ColumnChunk& chunk) {
+  const std::shared_ptr<arrow::DataType>& type = chunk.column.field->type();
+  const parquet::Type::type stored = leaf_of(chunk).physical_type();
+  if (!arrow::is_primitive(type->id()) || stored == parquet::Type::INT96 ||
+      stored == parquet::Type::FIXED_LEN_BYTE_ARRAY) {
+    return nullptr;
+  }
+  if (arrow::is_integer(type->id()) && type->bit_width() < 32) {
+    return arrow::int32();
+  }
+  return type->byte_width() == parquet::GetTypeByteSize(stored) ? type : nullptr;
+}
 
 std::size_t decoded_bytes_of(const ColumnChunk& chunk) {
   const auto rows = chunk.file.metadata().RowGroup(chunk.group)->num_rows();

@@ -1,6 +1,6 @@
-#include "base/bits.hpp"
 #include "base/errors.hpp"
 #include "connectors/parquet/file.hpp"
+#include "connectors/parquet/levels.hpp"
 #include "storage/arrow_reader.hpp"
 
 #include <parquet/column_page.h>
@@ -58,7 +58,7 @@ public:
     for (const std::size_t size : sizes) {
       std::vector<Chunk> parts;
       for (const std::size_t end = row_ + size; row_ < end; row_ += parts.back().size()) {
-        parts.push_back(read_in_page(static_cast<std::int64_t>(end - row_)));
+        parts.push_back(read_alike(end - row_));
       }
       rows.blocks.push_back(Chunk::concat(type_, parts));
     }
@@ -71,46 +71,48 @@ private:
     return static_cast<std::size_t>(group_->metadata()->num_rows());
   }
 
-  Chunk read_in_page(std::int64_t most_rows) {
-    std::int64_t rows = 0;
-    std::int64_t values = 0;
-    if (reader_->HasNext()) {
-      rows = page_has_codes_ ? read_codes(most_rows, values) : read_plain(most_rows, values);
-    }
-    if (rows <= 0) {
-      fail(ErrorKind::BadInput, "it has fewer values than its row group has rows");
-    }
-    Chunk part(type_, static_cast<std::size_t>(rows),
-               page_has_codes_ ? entries_.dictionary() : plain_);
-    const auto codes = part.mutable_cells<std::uint32_t>();
-    if (values == rows) {
-      std::copy_n(codes_.begin(), rows, codes.begin());
-      return part;
-    }
-    std::uint64_t* valid = part.mutable_validity();
-    for (std::size_t row = 0, value = 0; row < codes.size(); ++row) {
-      const bool has_value = levels_[row] == 1;
-      codes[row] = has_value ? codes_[value++] : 0;
-      assign_bit(valid, row, has_value);
-    }
-    return part;
+  /// Stops where the pages change between codes and plain text.
+  Chunk read_alike(std::size_t most_rows) {
+    const bool has_codes = reader_->HasNext() && page_has_codes_;
+    Chunk codes(Type::Int, most_rows);
+    std::size_t row = row_;
+    const std::size_t rows = levels_.fill<std::uint32_t>(
+        codes, [&] { return !reader_->HasNext() || page_has_codes_ == has_codes; },
+        [&](std::int64_t most, std::int16_t* levels, std::uint32_t* cells, std::int64_t* values) {
+          const std::int64_t count = has_codes ? read_codes(most, levels, cells, *values)
+                                               : read_plain(most, levels, cells, *values, row);
+          row += static_cast<std::size_t>(count);
+          return count;
+        });
+    Chunk part(type_, most_rows, *codes.whole_buffer(), 0, {},
+               has_codes ? entries_.dictionary() : plain_);
+    part.add_nulls_of(codes);
+    return part.slice(0, rows);
   }
 
-  std::int64_t read_codes(std::int64_t most_rows, std::int64_t& values) {
+  std::int64_t read_codes(std::int64_t most_rows, std::int16_t* levels, std::uint32_t* cells,
+                          std::int64_t& values) {
     const parquet::ByteArray* entries = nullptr;
     std::int32_t count = 0;
     const std::int64_t rows = reader_->ReadBatchWithDictionary(
-        most_rows, levels_.data(), nullptr, reinterpret_cast<std::int32_t*>(codes_.data()), &values,
-        &entries, &count);
+        most_rows, levels, nullptr, reinterpret_cast<std::int32_t*>(cells), &values, &entries,
+        &count);
     if (!entries_.dictionary()) {
       adopt_dictionary({entries, static_cast<std::size_t>(count)});
     }
+    const std::span codes(cells, static_cast<std::size_t>(values));
     const auto known = entries_.cells<std::uint32_t>();
-    for (std::uint32_t& code : std::span(codes_).first(static_cast<std::size_t>(values))) {
-      if (code >= known.size()) {
-        fail(ErrorKind::BadInput, "a code is not in its dictionary");
-      }
-      code = is_shared_ ? known[code] : code + 1;
+    std::uint32_t strays = 0;
+    for (const std::uint32_t code : codes) {
+      strays |= code >= static_cast<std::uint32_t>(known.size()) ? 1 : 0;
+    }
+    if (strays != 0) {
+      fail(ErrorKind::BadInput, "a code is not in its dictionary");
+    }
+    if (is_shared_) {
+      std::ranges::transform(codes, cells, [&](std::uint32_t code) { return known[code]; });
+    } else {
+      std::ranges::transform(codes, cells, [](std::uint32_t code) { return code + 1; });
     }
     return rows;
   }
@@ -133,16 +135,17 @@ private:
     }
   }
 
-  std::int64_t read_plain(std::int64_t most_rows, std::int64_t& values) {
+  std::int64_t read_plain(std::int64_t most_rows, std::int16_t* levels, std::uint32_t* cells,
+                          std::int64_t& values, std::size_t first_row) {
     texts_.resize(block_rows);
     const std::int64_t rows =
-        reader_->ReadBatch(most_rows, levels_.data(), nullptr, texts_.data(), &values);
+        reader_->ReadBatch(most_rows, levels, nullptr, texts_.data(), &values);
     for (std::size_t row = 0, value = 0; value < static_cast<std::size_t>(values); ++row) {
-      if (values == rows || levels_[row] == 1) {
+      if (values == rows || levels[row] == 1) {
         if (!is_valid(texts_[value])) {
-          throw BadArrowValue{row_ + row, "the text is not UTF-8"};
+          throw BadArrowValue{first_row + row, "the text is not UTF-8"};
         }
-        codes_[value] = plain_->append(text_of(texts_[value]));
+        cells[value] = plain_->append(text_of(texts_[value]));
         ++value;
       }
     }
@@ -172,9 +175,7 @@ private:
   /// Of the rows in plain pages.
   std::shared_ptr<Dictionary> plain_;
 
-  /// 1 for a row with a value. The other two have only those rows.
-  std::array<std::int16_t, block_rows> levels_{};
-  std::array<std::uint32_t, block_rows> codes_{};
+  Levels levels_;
   std::vector<parquet::ByteArray> texts_;
 };
 
