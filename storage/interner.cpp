@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 namespace tickgraph {
 namespace {
@@ -15,6 +16,41 @@ constexpr std::size_t group_size = 64;
 
 std::uint32_t hash_of(std::string_view text) {
   return static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()));
+}
+
+/// As `==`, without a call or a read beyond the ends for the short texts that most keys are.
+bool are_equal(std::string_view left, std::string_view right) {
+  const std::size_t size = left.size();
+  if (size != right.size() || size < 4 || size > 16) {
+    return left == right;
+  }
+  const auto have_equal_ends = [&]<std::size_t Width>() {
+    return std::memcmp(left.data(), right.data(), Width) == 0 &&
+           std::memcmp(left.data() + size - Width, right.data() + size - Width, Width) == 0;
+  };
+  return size < 8 ? have_equal_ends.operator()<4>() : have_equal_ends.operator()<8>();
+}
+
+/// Each pass asks for the memory that the next one reads, so that the cache misses overlap.
+/// GCC drops a call of a function that only prefetches, unless it is inlined first.
+template <class Slots>
+[[gnu::always_inline]] inline void prefetch_matches(std::span<const std::uint32_t> hashes,
+                                                    const Slots& slots,
+                                                    const std::string_view* entries) {
+  const std::size_t mask = slots.size() - 1;
+  std::array<std::uint32_t, group_size> codes; // NOLINT(*-member-init)
+  for (std::size_t i = 0; i < hashes.size(); ++i) {
+    std::size_t at = hashes[i] & mask;
+    while (slots[at].code != 0 && slots[at].hash != hashes[i]) {
+      at = (at + 1) & mask;
+    }
+    codes[i] = slots[at].code;
+    __builtin_prefetch(&entries[codes[i]]);
+  }
+  for (const std::uint32_t code : std::span(codes).first(hashes.size())) {
+    __builtin_prefetch(entries[code].data());
+    __builtin_prefetch(entries[code].data() + entries[code].size());
+  }
 }
 
 } // namespace
@@ -52,7 +88,7 @@ std::uint32_t Interner::find_or_add(std::string_view text, std::uint32_t hash) {
       slot = {hash, dictionary_->append(text)};
       return slot.code;
     }
-    if (slot.hash == hash && (*dictionary_)[slot.code] == text) {
+    if (slot.hash == hash && are_equal((*dictionary_)[slot.code], text)) {
       return slot.code;
     }
   }
@@ -74,10 +110,7 @@ void Interner::intern(std::span<const std::string_view> texts, std::uint32_t* co
       __builtin_prefetch(&slots_[hashes[i] & mask]);
     }
     if (size() > block_rows) {
-      const std::string_view* entries = dictionary_->entries();
-      for (std::size_t i = 0; i < group.size(); ++i) {
-        __builtin_prefetch(entries[slots_[hashes[i] & mask].code].data());
-      }
+      prefetch_matches(std::span(hashes).first(group.size()), slots_, entries());
     }
     for (std::size_t i = 0; i < group.size(); ++i) {
       codes[first + i] = find_or_add(group[i], hashes[i]);
@@ -128,6 +161,7 @@ Chunk Interner::recode(const Chunk& chunk) {
     to[row] = chunk.is_null(row) ? 0 : remember ? known[from[row]] : unknown_code;
     if (to[row] == unknown_code) {
       texts[waiting] = entries[from[row]];
+      __builtin_prefetch(texts[waiting].data());
       rows[waiting] = row;
       if (++waiting == group_size) {
         intern_waiting();
