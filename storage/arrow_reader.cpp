@@ -63,8 +63,8 @@ template <class Convert> ArrowReader converting(Type type, Convert convert) {
               const auto cells = chunk.mutable_cells<Cell>();
               const std::uint64_t* const valid = chunk.validity();
               for (std::size_t row = 0; row < count; ++row) {
-                cells[row] = valid == nullptr || test_bit(valid, row) ? convert(array, first + row)
-                                                                      : Cell{};
+                cells[row] =
+                    valid == nullptr || test_bit(valid, row) ? convert(array, first + row) : Cell{};
               }
               return chunk;
             };
@@ -72,7 +72,8 @@ template <class Convert> ArrowReader converting(Type type, Convert convert) {
 }
 
 ArrowReader copying(Type type) {
-  return {type, [=](const ArrowArray& array) -> ArrowReader::Read {
+  return {type,
+          [=](const ArrowArray& array) -> ArrowReader::Read {
             return [=, &array](std::size_t first, std::size_t count) {
               Buffer cells(count * type.width());
               std::copy_n(buffer_of<char>(array, 1) + first * type.width(), count * type.width(),
@@ -444,8 +445,14 @@ ArrowReader plain_reader(const ArrowSchema& field) {
 } // namespace
 
 bool is_utf8(std::string_view text) {
-  while (text.size() >= 8 && (load<std::uint64_t>(text.data()) & 0x8080'8080'8080'8080) == 0) {
-    text.remove_prefix(8);
+  if (text.size() >= 8) {
+    auto all = load<std::uint64_t>(text.data() + text.size() - 8);
+    for (std::size_t at = 0; at + 8 < text.size(); at += 8) {
+      all |= load<std::uint64_t>(text.data() + at);
+    }
+    if ((all & 0x8080'8080'8080'8080) == 0) {
+      return true;
+    }
   }
   for (std::int32_t code_point = 0; !text.empty();) {
     const auto length = static_cast<signed char>(text[0]) >= 0 ? 1 : decode(text, code_point);

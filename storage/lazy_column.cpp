@@ -14,8 +14,8 @@ struct Cell {
   std::size_t row;
 };
 
-Cell cell_of(const Piece& piece, RowKey key) {
-  const auto first = static_cast<std::size_t>(piece.first);
+Cell cell_of(RowKey piece_start, RowKey key) {
+  const auto first = static_cast<std::size_t>(piece_start);
   const auto row = static_cast<std::size_t>(key);
   const std::size_t block = row / block_rows - first / block_rows;
   return {block, block == 0 ? row - first : row % block_rows};
@@ -25,24 +25,27 @@ Chunk take(const Piece& piece, std::span<const RowKey> keys) {
   const Chunk& model = piece.blocks[0];
   Chunk taken(model.type(), keys.size(), model.dictionary());
   visit_width(model.type(), [&]<class T>(T) {
-    std::ranges::transform(keys, taken.mutable_cells<T>().data(), [&](RowKey key) {
-      const Cell cell = cell_of(piece, key);
-      return static_cast<const T*>(piece.cells[cell.block])[cell.row];
-    });
+    std::ranges::transform(keys, taken.mutable_cells<T>().data(),
+                           [first = piece.first, cells = piece.cells.data()](RowKey key) {
+                             const Cell cell = cell_of(first, key);
+                             return static_cast<const T*>(cells[cell.block])[cell.row];
+                           });
   });
   if (piece.has_nulls) {
     std::uint64_t* valid = taken.mutable_validity();
     for (std::size_t index = 0; index < keys.size(); ++index) {
-      const Cell cell = cell_of(piece, keys[index]);
+      const Cell cell = cell_of(piece.first, keys[index]);
       assign_bit(valid, index, !piece.blocks[cell.block].is_null(cell.row));
     }
   }
   return taken;
 }
 
-void prefetch(const Piece& piece, std::span<const RowKey> keys, std::size_t width) {
+/// GCC drops a call of a function that only prefetches, unless it is inlined first.
+[[gnu::always_inline]] inline void prefetch(const Piece& piece, std::span<const RowKey> keys,
+                                            std::size_t width) {
   for (const RowKey key : keys) {
-    const Cell cell = cell_of(piece, key);
+    const Cell cell = cell_of(piece.first, key);
     __builtin_prefetch(static_cast<const char*>(piece.cells[cell.block]) + cell.row * width);
   }
 }
@@ -50,21 +53,45 @@ void prefetch(const Piece& piece, std::span<const RowKey> keys, std::size_t widt
 } // namespace
 
 Chunk LazyColumn::read(Keys keys, Version /*version*/) const {
+  PiecePtr piece;
   if (keys.is_ascending()) {
-    return read_in_order(keys, Access::InOrder);
+    return read_in_order(keys, Access::InOrder, piece);
   }
   return std::is_sorted(keys.list(), keys.list() + keys.size())
-             ? read_in_order(keys, Access::Redirected)
+             ? read_in_order(keys, Access::Redirected, piece)
              : read_scattered(keys);
 }
 
-Chunk LazyColumn::read_in_order(Keys keys, Access access) const {
+std::vector<LazyColumn::Stretch> LazyColumn::stretches(const RowSet& rows) const {
+  std::vector<Stretch> found;
+  for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
+    const std::size_t region = cache_->region_of(rows.at(first));
+    end = rows.rank(cache_->region_start(region + 1));
+    const bool is_ready = cache_->is_ready(index_, cache_->piece_of(rows.at(end - 1)));
+    found.push_back({rows.slice(first, end - first),
+                     is_ready ? 0 : cache_->source().decoded_bytes({index_, 0})});
+  }
+  return found;
+}
+
+std::vector<Chunk> LazyColumn::read_stretch(const RowSet& rows, bool others_follow) const {
+  const Access access = rows.is_contiguous() || others_follow ? Access::InOrder : Access::Passing;
+  std::vector<Chunk> chunks;
+  PiecePtr piece;
+  for_each_run(rows, [&](Keys keys) { chunks.push_back(read_in_order(keys, access, piece)); });
+  return chunks;
+}
+
+Chunk LazyColumn::read_in_order(Keys keys, Access access, PiecePtr& piece) const {
   std::vector<Chunk> parts;
   for (std::size_t done = 0; done < keys.size(); done += parts.back().size()) {
     const std::size_t number = cache_->piece_of(keys[done]);
-    const PiecePtr piece = cache_->get(index_, number, access);
+    if (!piece || piece->first != cache_->piece_start(number)) {
+      piece.reset();
+      piece = cache_->get(index_, number, access);
+    }
     if (keys.is_range()) {
-      const Cell cell = cell_of(*piece, keys[done]);
+      const Cell cell = cell_of(piece->first, keys[done]);
       const Chunk& block = piece->blocks[cell.block];
       parts.push_back(block.slice(cell.row, std::min(keys.size() - done, block.size() - cell.row)));
     } else {

@@ -2,6 +2,7 @@
 
 #include "storage/column_source.hpp"
 #include "storage/piece_cache.hpp"
+#include "storage/row_set.hpp"
 
 namespace tickgraph {
 
@@ -23,8 +24,22 @@ public:
     return std::make_shared<LazyColumn>(cache_, index_);
   }
 
+  /// Rows that one thread reads without waiting for another.
+  struct Stretch {
+    RowSet rows;
+    /// About how many bytes a region of the column has, or 0 if the cache has these rows.
+    std::size_t cost;
+  };
+
+  /// Cuts `rows` where regions begin.
+  [[nodiscard]] std::vector<Stretch> stretches(const RowSet& rows) const;
+  /// The values of a stretch. Pieces from which it only picks rows stay in the cache only if
+  /// `others_follow`.
+  [[nodiscard]] std::vector<Chunk> read_stretch(const RowSet& rows, bool others_follow) const;
+
 private:
-  [[nodiscard]] Chunk read_in_order(Keys keys, Access access) const;
+  /// `piece` is the one that was read last, if any.
+  [[nodiscard]] Chunk read_in_order(Keys keys, Access access, PiecePtr& piece) const;
   [[nodiscard]] std::size_t bytes_between(RowKey first, RowKey last) const;
   [[nodiscard]] Chunk read_scattered(Keys keys) const;
 

@@ -14,6 +14,7 @@ constexpr int most_waste = 8;
 int waste_of(Access access) {
   switch (access) {
   case Access::InOrder:
+  case Access::Passing:
     return 0;
   case Access::Redirected:
     return 1;
@@ -88,7 +89,9 @@ PiecePtr PieceCache::get(std::size_t column, std::size_t piece, Access access) {
     if (!state.ahead.empty()) {
       decode_ahead(column, lock);
     } else if (is_busy(column, region)) {
-      progressed_.wait(lock);
+      if (!decode_beside(piece, lock)) {
+        progressed_.wait(lock);
+      }
     } else if (const std::size_t count =
                    std::exchange(may_plan, false) ? plan_ahead(column, region) : 0;
                count > 0) {
@@ -102,6 +105,11 @@ PiecePtr PieceCache::get(std::size_t column, std::size_t piece, Access access) {
       return decode(column, piece, access, lock);
     }
   }
+}
+
+bool PieceCache::is_ready(std::size_t column, std::size_t piece) {
+  const Lock lock(mutex_);
+  return has(column, piece);
 }
 
 bool PieceCache::has(std::size_t column, std::size_t piece) const {
@@ -122,7 +130,7 @@ PiecePtr PieceCache::decode(std::size_t column, std::size_t piece, Access access
   if (stream == streams.end()) {
     stream = streams.insert(stream, {region, first_pieces_[region]});
   } else if (stream->next_piece > piece) {
-    *stream = {region, first_pieces_[region]};
+    *stream = {.region = region, .next_piece = first_pieces_[region], .is_shared = true};
   }
   streams.splice(streams.end(), streams, stream);
   stream->is_busy = true;
@@ -147,7 +155,9 @@ PiecePtr PieceCache::decode(std::size_t column, std::size_t piece, Access access
         decoded->has_nulls = decoded->has_nulls || block.validity() != nullptr;
       }
       lock.lock();
-      keep({column, number, bytes}, decoded, number == piece ? access : Access::InOrder);
+      if (access != Access::Passing || stream->is_shared) {
+        keep({column, number, bytes}, decoded, number == piece ? access : Access::InOrder);
+      }
       progressed_.notify_all();
     }
   } catch (...) {
@@ -245,10 +255,27 @@ void PieceCache::decode_ahead(std::size_t column, Lock& lock) {
   const std::size_t region = ahead.front();
   ahead.pop_front();
   const std::size_t last = first_pieces_[region + 1] - 1;
-  try {
-    if (!is_busy(column, region) && !has(column, last)) {
-      decode(column, last, Access::InOrder, lock);
+  if (!is_busy(column, region) && !has(column, last)) {
+    decode_unasked(column, last, lock);
+  }
+}
+
+bool PieceCache::decode_beside(std::size_t piece, Lock& lock) {
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    for (const Stream& stream : columns_[column].streams) {
+      if (stream.region == regions_[piece] && !stream.is_busy && stream.next_piece <= piece &&
+          has(column, stream.next_piece - 1)) {
+        decode_unasked(column, stream.next_piece, lock);
+        return true;
+      }
     }
+  }
+  return false;
+}
+
+void PieceCache::decode_unasked(std::size_t column, std::size_t piece, Lock& lock) {
+  try {
+    decode(column, piece, Access::InOrder, lock);
   } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
     // Nobody may want these rows. Whoever does will meet the error.
   }

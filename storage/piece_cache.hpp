@@ -33,6 +33,8 @@ enum class Access : std::uint8_t {
   Scattered,
   /// Scattered, and one of many such reads of rows that would fit in the cache.
   Shuffled,
+  /// In order, by a reader that holds each piece while it needs it, and will not come back.
+  Passing,
 };
 
 /// Decodes the pieces of a source as they are asked for, and keeps the most recently used. The rows
@@ -55,6 +57,8 @@ public:
   }
 
   PiecePtr get(std::size_t column, std::size_t piece, Access access);
+  /// Whether `get` would now find it decoded.
+  [[nodiscard]] bool is_ready(std::size_t column, std::size_t piece);
 
 private:
   using Lock = std::unique_lock<std::mutex>;
@@ -77,6 +81,8 @@ private:
     std::size_t next_piece;
     std::unique_ptr<ColumnDecoder> decoder{};
     bool is_busy = false;
+    /// Whether it has had to start again, so that even a passing reader leaves its pieces.
+    bool is_shared = false;
   };
   struct ColumnState {
     std::unordered_map<std::size_t, Slot> slots;
@@ -97,6 +103,9 @@ private:
   /// Queues `region` and those after it, if the ones before it show a scan. Returns how many.
   std::size_t plan_ahead(std::size_t column, std::size_t region);
   void decode_ahead(std::size_t column, Lock& lock);
+  /// Takes another column one piece nearer to `piece`, if one is being read in its region.
+  bool decode_beside(std::size_t piece, Lock& lock);
+  void decode_unasked(std::size_t column, std::size_t piece, Lock& lock);
 
   RegionSourcePtr source_;
   std::size_t most_bytes_;

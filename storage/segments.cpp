@@ -4,23 +4,32 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 #include <optional>
 
 namespace tickgraph {
 namespace {
 
-/// The columns of files, the costliest first. Threads that shared one would wait for each other's
-/// pages, so each takes a column of its own.
-std::vector<std::size_t> file_columns(std::span<const ColumnPtr> columns) {
-  std::multimap<std::size_t, std::size_t, std::greater<>> by_cost;
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    if (const auto* lazy = dynamic_cast<const LazyColumn*>(columns[index].get())) {
-      by_cost.emplace(lazy->cache().source().decoded_bytes({lazy->index(), 0}), index);
-    }
-  }
-  std::vector<std::size_t> indexes(by_cost.size());
-  std::ranges::transform(by_cost, indexes.begin(), [](const auto& entry) { return entry.second; });
-  return indexes;
+/// Some rows of some columns, for one thread to read.
+struct Task {
+  std::span<const std::size_t> columns;
+  std::size_t segment = 0;
+  /// In place of a segment, for a file's column: threads that shared one of its regions would wait
+  /// for each other's pages.
+  std::optional<LazyColumn::Stretch> stretch{};
+  /// Of each run, each column's.
+  std::vector<Chunk> values{};
+};
+
+/// Cached rows come first, before decoding others evicts them, and then the costliest.
+std::vector<Task*> in_turn(std::vector<Task>& tasks, std::size_t stretches) {
+  std::vector<Task*> turns(tasks.size());
+  std::iota(turns.begin(), turns.end(), tasks.data());
+  std::ranges::stable_sort(std::span(turns).first(stretches), {}, [](const Task* task) {
+    const std::size_t cost = task->stretch ? task->stretch->cost : 0;
+    return std::pair(cost > 0, ~cost);
+  });
+  return turns;
 }
 
 } // namespace
@@ -48,25 +57,22 @@ std::vector<std::vector<Chunk>> read_all(std::span<const ColumnPtr> columns, con
     });
     return chunks;
   }
-  struct Task {
-    std::span<const std::size_t> columns;
-    /// Nothing for all the rows.
-    std::optional<std::size_t> segment{};
-    /// Of each run, each column's.
-    std::vector<Chunk> values{};
-  };
-  const std::vector<std::size_t> whole =
-      rows.empty() ? std::vector<std::size_t>() : file_columns(columns);
-  std::vector<Task> tasks;
+  std::vector<std::size_t> files;
   std::vector<std::size_t> others;
-  for (const std::size_t& column : whole) {
-    tasks.push_back({{&column, 1}});
-  }
   for (std::size_t column = 0; column < columns.size(); ++column) {
-    if (std::ranges::find(whole, column) == whole.end()) {
-      others.push_back(column);
+    const bool is_lazy = dynamic_cast<const LazyColumn*>(columns[column].get()) != nullptr;
+    (is_lazy ? files : others).push_back(column);
+  }
+  const auto lazy = [&](std::size_t column) -> const LazyColumn& {
+    return dynamic_cast<const LazyColumn&>(*columns[column]);
+  };
+  std::vector<Task> tasks;
+  for (const std::size_t& column : files) {
+    for (LazyColumn::Stretch& stretch : lazy(column).stretches(rows)) {
+      tasks.push_back({.columns = {&column, 1}, .stretch = std::move(stretch)});
     }
   }
+  const std::size_t stretches = tasks.size();
   // Scattered keys are listed once for all columns. A range needs no list, and taking it a column
   // at a time lets the cells that a sort or join gathers stay in the cache.
   const std::size_t together = rows.is_contiguous() ? 1 : others.size();
@@ -76,9 +82,14 @@ std::vector<std::vector<Chunk>> read_all(std::span<const ColumnPtr> columns, con
       tasks.push_back({std::span(others).subspan(first, together), segment});
     }
   }
-  executor.run(tasks.size(), [&](std::size_t index) {
-    Task& task = tasks[index];
-    for_each_run(task.segment ? segments[*task.segment] : rows, [&](Keys keys) {
+  const std::vector<Task*> turns = in_turn(tasks, stretches);
+  executor.run(turns.size(), [&](std::size_t index) {
+    Task& task = *turns[index];
+    if (task.stretch) {
+      task.values = lazy(task.columns[0]).read_stretch(task.stretch->rows, !others.empty());
+      return;
+    }
+    for_each_run(segments[task.segment], [&](Keys keys) {
       for (const std::size_t column : task.columns) {
         task.values.push_back(columns[column]->read(keys, version));
       }

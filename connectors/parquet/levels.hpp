@@ -10,8 +10,8 @@
 
 namespace tickgraph {
 
-/// Reads a block of a flat column, in which Parquet leaves out the nulls and gives each row a level:
-/// 1 if it has a value.
+/// Reads a block of a flat column, in which Parquet leaves out the nulls and gives each row a
+/// level: 1 if it has a value.
 class Levels {
 public:
   /// Fills `block`, or as much of it as `has_more` allows, and returns the rows filled.

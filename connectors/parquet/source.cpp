@@ -60,7 +60,12 @@ public:
   ConstantDecoder(const Value& value, SharedStrings& strings) {
     const Chunk one = Chunk::repeat(value, 1);
     const std::vector<std::uint32_t> rows(block_rows);
-    block_ = (one.type().is_coded() ? strings.recode(one) : one).take(rows);
+    Chunk coded = one;
+    if (one.type().is_coded()) {
+      coded = strings.intern(one.type(), 1, 0, [&](std::size_t) { return one.text(0); });
+      coded.add_nulls_of(one);
+    }
+    block_ = coded.take(rows);
   }
 
   Rows read(std::span<const std::size_t> sizes) override {

@@ -13,8 +13,10 @@
 namespace tickgraph {
 namespace {
 
-/// Past this size a column starts a new dictionary, so that a scan does not keep every string.
+/// A column starts a new dictionary, so that a scan does not keep every string, when it is larger
+/// than this and than a few of its dictionary pages.
 constexpr std::size_t most_shared_bytes = 8 << 20;
+constexpr std::size_t most_shared_pages = 4;
 
 /// Notes how each page is encoded: a writer whose dictionary grows large goes on in plain text.
 class WatchedPages final : public parquet::PageReader {
@@ -119,20 +121,23 @@ private:
 
   /// Entries that repeat join the column's dictionary. Hashing the others would gain nothing.
   void adopt_dictionary(std::span<const parquet::ByteArray> entries) {
+    for (const parquet::ByteArray& entry : entries) {
+      if (!is_valid(entry)) {
+        fail(ErrorKind::BadInput, "in its dictionary, a text is not UTF-8");
+      }
+      entry_bytes_ += entry.len + sizeof(std::string_view);
+    }
+    is_shared_ = entries.size() <= std::max(block_rows, group_rows() / 10 * 9);
+    if (is_shared_) {
+      entries_ = strings_.intern(type_, entries.size(), entry_bytes_,
+                                 [&](std::size_t index) { return text_of(entries[index]); });
+      return;
+    }
     const auto own = std::make_shared<Dictionary>();
     entries_ = Chunk(type_, entries.size(), own);
-    std::ranges::transform(entries, entries_.mutable_cells<std::uint32_t>().begin(),
-                           [&](const parquet::ByteArray& entry) {
-                             if (!is_valid(entry)) {
-                               fail(ErrorKind::BadInput, "in its dictionary, a text is not UTF-8");
-                             }
-                             return own->append(text_of(entry));
-                           });
-    entry_bytes_ = own->bytes();
-    is_shared_ = entries.size() <= std::max(block_rows, group_rows() / 4);
-    if (is_shared_) {
-      entries_ = strings_.recode(entries_);
-    }
+    std::ranges::transform(
+        entries, entries_.mutable_cells<std::uint32_t>().begin(),
+        [&](const parquet::ByteArray& entry) { return own->append(text_of(entry)); });
   }
 
   std::int64_t read_plain(std::int64_t most_rows, std::int16_t* levels, std::uint32_t* cells,
@@ -181,12 +186,24 @@ private:
 
 } // namespace
 
-Chunk SharedStrings::recode(const Chunk& strings) {
+Chunk SharedStrings::intern(Type type, std::size_t count, std::size_t bytes,
+                            const std::function<std::string_view(std::size_t)>& text_at) {
   const std::scoped_lock lock(mutex_);
-  if (!interner_ || interner_->dictionary()->bytes() > most_shared_bytes) {
+  largest_page_ = std::max(largest_page_, bytes);
+  if (!interner_ || interner_->dictionary()->bytes() >
+                        std::max(most_shared_bytes, most_shared_pages * largest_page_)) {
     interner_.emplace();
   }
-  return interner_->recode(strings);
+  Chunk rows(type, count, interner_->dictionary());
+  std::vector<std::string_view> texts;
+  for (std::size_t first = 0; first < count; first += texts.size()) {
+    texts.resize(std::min<std::size_t>(count - first, 256));
+    for (std::size_t index = 0; index < texts.size(); ++index) {
+      texts[index] = text_at(first + index);
+    }
+    interner_->intern(texts, &rows.mutable_cells<std::uint32_t>()[first]);
+  }
+  return rows;
 }
 
 std::unique_ptr<ColumnDecoder> open_text_decoder(const ColumnChunk& chunk, SharedStrings& strings) {

@@ -90,6 +90,18 @@ TEST_CASE_FIXTURE(Files, "a file reads the same in any order, whatever its encod
   }
 }
 
+TEST_CASE_FIXTURE(Files, "a snapshot of a filter decodes each row group once, and keeps none") {
+  const Batch all = rows(400'000, {"X = ii", "N = ii % 3 == 0 ? NULL_LONG : ii", "D = ii * 0.5",
+                                   "S = ii % 5 == 0 ? null : `s` + ii % 6000"});
+  const auto file = write_as(scratch / "a.parquet", all, {.group_rows = 130'001});
+  const std::size_t before = runtime.memory().bytes;
+  const Table half = open(file).where("ii % 2 == 1");
+  CHECK(share_read(file, [&] { (void)half.snapshot().batch(); }) < 1.05);
+  CHECK(runtime.memory().bytes < before + all.size() * sizeof(std::int64_t) / 2);
+  CHECK((half.snapshot().batch().rows() ==
+         runtime.new_table(all).where("ii % 2 == 1").snapshot().batch().rows()));
+}
+
 TEST_CASE_FIXTURE(Files, "a column that cannot be held is named when it is used, and only then") {
   const auto file = write_as(scratch / "a.parquet", rows(3, {"X = ii", "U = 1 - ii"}),
                              {.group_rows = 2, .unsigned_columns = {"U"}, .has_struct = true});
