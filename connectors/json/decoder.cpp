@@ -45,10 +45,10 @@ void restore_non_finite(arrow::ArrayData& signs, const arrow::ArrayData& plain) 
 
 } // namespace
 
-Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields) {
+Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields, OtherKeys other_keys) {
   arrow::json::ParseOptions options;
-  if (!fields.empty()) {
-    options.explicit_schema = arrow::schema(fields);
+  options.explicit_schema = arrow::schema(fields);
+  if (other_keys == OtherKeys::Skip) {
     options.unexpected_field_behavior = arrow::json::UnexpectedFieldBehavior::Ignore;
   }
   Block block;
@@ -61,7 +61,7 @@ Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields) {
       fmt::format_to(lines.data() + (quoted.data() - text.window().data()), "{:<{}}", word,
                      quoted.size());
     };
-    if (fields.empty()) {
+    if (other_keys == OtherKeys::Infer) {
       block.non_finite_keys.emplace(key);
       replace_in(window, "null");
     } else if (const auto field = options.explicit_schema->GetFieldByName(std::string(key));

@@ -10,9 +10,12 @@ namespace tickgraph::json {
 
 /// The objects of some lines, in the types that JSON has.
 struct Block {
-  /// Parses the window of `text`, and leaves it there. With `fields`, only those keys are read.
-  /// Throws `ErrorKind::BadInput`, naming the line. Without, a string such as "NaN" is null.
-  static Block parse(const csv::Text& text, const arrow::FieldVector& fields = {});
+  enum class OtherKeys : std::uint8_t { Skip, Infer };
+
+  /// Parses the window of `text`, and leaves it there. Throws `ErrorKind::BadInput`, naming the
+  /// line. While it infers, a string such as "NaN" is null.
+  static Block parse(const csv::Text& text, const arrow::FieldVector& fields,
+                     OtherKeys other_keys = OtherKeys::Skip);
 
   std::shared_ptr<arrow::RecordBatch> rows;
   /// One for each row.

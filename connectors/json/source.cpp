@@ -87,23 +87,22 @@ struct Survey {
   }
 
   void add(const csv::Text& text, bool has_zone) {
-    const Block block = Block::parse(text);
+    // Arrow takes dates, and times with no zone, for instants in UTC, so ask for the text itself.
+    Block block = Block::parse(text, texts, Block::OtherKeys::Infer);
     non_finite_keys.insert(block.non_finite_keys.begin(), block.non_finite_keys.end());
-    arrow::FieldVector texts;
-    for (const auto& field : block.rows->schema()->fields()) {
+    const std::size_t known_texts = texts.size();
+    for (const auto& field : std::span(block.rows->schema()->fields()).subspan(known_texts)) {
       const Type type = type_of(*field->type(), field->name());
       note(field->name(), type == Type::String ? Type::Null : type);
       if (type == Type::String) {
         texts.push_back(field->WithType(arrow::utf8()));
       }
     }
-    if (texts.empty()) {
-      return;
+    if (texts.size() > known_texts) {
+      block = Block::parse(text, texts, Block::OtherKeys::Infer);
     }
-    // Arrow takes dates, and times with no zone, for instants in UTC, so look at the text itself.
-    const Block plain = Block::parse(text, texts);
     for (std::size_t index = 0; index < texts.size(); ++index) {
-      const arrow::StringArray strings(plain.rows->column_data()[index]);
+      const arrow::StringArray strings(block.rows->column_data()[index]);
       Type type;
       for (std::int64_t row = 0; row < strings.length() && type != Type::String; ++row) {
         if (strings.IsValid(row)) {
@@ -125,6 +124,8 @@ struct Survey {
   std::vector<std::string> keys;
   std::map<std::string, Type> types;
   std::set<std::string> non_finite_keys;
+  /// The keys that have had strings.
+  arrow::FieldVector texts;
 };
 
 class Source final : public RecordBatchSource {
