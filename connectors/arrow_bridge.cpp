@@ -11,12 +11,6 @@
 namespace tickgraph {
 namespace {
 
-ArrowImporter importer_for(const arrow::Schema& schema) {
-  Owned<ArrowSchema> exported;
-  check(arrow::ExportSchema(schema, &exported));
-  return ArrowImporter(exported);
-}
-
 std::unique_ptr<arrow::util::Codec> codec_for(const std::filesystem::path& path) {
   const std::string name(FileName(path).compression);
   return name.empty() ? nullptr
@@ -75,6 +69,18 @@ std::shared_ptr<arrow::RecordBatch> to_arrow(const Batch& batch) {
   return checked(arrow::ImportRecordBatch(&exported, to_arrow(batch.schema())));
 }
 
+ArrowImporter importer_for(const arrow::Schema& schema) {
+  Owned<ArrowSchema> exported;
+  check(arrow::ExportSchema(schema, &exported));
+  return ArrowImporter(exported);
+}
+
+void add_rows(ArrowImporter& importer, const arrow::RecordBatch& rows) {
+  Owned<ArrowArray> exported;
+  check(arrow::ExportRecordBatch(rows, &exported));
+  importer.add(exported);
+}
+
 ArrowReader reader_for(const arrow::Field& field) {
   Owned<ArrowSchema> exported;
   check(arrow::ExportField(field, &exported));
@@ -94,9 +100,7 @@ std::optional<Batch> RecordBatchSource::next() try {
     const std::shared_ptr<arrow::RecordBatch> rows = read();
     ended_ = rows == nullptr;
     if (!ended_) {
-      Owned<ArrowArray> exported;
-      check(arrow::ExportRecordBatch(*rows, &exported));
-      importer_.add(exported);
+      add_rows(importer_, *rows);
     }
     if (Batch batch = ended_ ? importer_.take_all() : importer_.take_blocks(); batch.size() > 0) {
       return batch;

@@ -46,6 +46,9 @@ std::shared_ptr<arrow::io::OutputStream> open_output(const std::filesystem::path
 std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema);
 std::shared_ptr<arrow::RecordBatch> to_arrow(const Batch& batch);
 
+ArrowImporter importer_for(const arrow::Schema& schema);
+void add_rows(ArrowImporter& importer, const arrow::RecordBatch& rows);
+
 /// Throws `ErrorKind::TypeMismatch` if no column type holds the field.
 ArrowReader reader_for(const arrow::Field& field);
 

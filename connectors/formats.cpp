@@ -95,17 +95,14 @@ std::unique_ptr<BatchSource> open_file(const std::filesystem::path& path) {
                                          : open_json_lines(path);
 }
 
-Table read_csv(Runtime& runtime, const std::filesystem::path& path, const CsvOptions& options) {
-  return runtime.new_table(*open_csv(path, options));
-}
-
 Table read_parquet(Runtime& runtime, const std::filesystem::path& path,
                    const ParquetOptions& options) {
   return runtime.new_table(*open_parquet(path, options));
 }
 
 Table read_file(Runtime& runtime, const std::filesystem::path& path) {
-  return runtime.new_table(*open_file(path));
+  return format_of(path) == FileFormat::Csv ? read_csv(runtime, path)
+                                            : runtime.new_table(*open_file(path));
 }
 
 void check_writable(const Schema& schema, FileFormat format) {

@@ -7,6 +7,7 @@
 #include "runtime/scope.hpp"
 #include "storage/packed_vector.hpp"
 #include "storage/piece_cache.hpp"
+#include "storage/whole_source.hpp"
 
 namespace tickgraph {
 namespace {
@@ -172,6 +173,9 @@ Table Engine::read(BatchSource& source) {
       return make_lazy_source(environment(),
                               std::make_shared<PieceCache>(regions, bytes, system_->pool,
                                                            system_->pool->thread_count()));
+    }
+    if (auto* whole = dynamic_cast<WholeSource*>(&source)) {
+      whole->load(*system_->pool);
     }
     return make_static_source(environment(), source.schema(), [&] { return source.next(); });
   }));

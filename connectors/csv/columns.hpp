@@ -12,12 +12,23 @@ public:
   Nulls(const Layout& layout, const CsvOptions& options)
       : listed_(options.null_values), quotes_words_(layout.quotes_words) {}
 
+  /// Whether the options list what is null, which may then look like a value.
+  [[nodiscard]] bool has_list() const { return listed_.has_value(); }
+
   /// Whether it is null in a column of any type.
-  [[nodiscard]] bool is_null(const Cell& cell) const;
+  [[nodiscard]] bool is_null(const Cell& cell) const {
+    return cell.is_blank() || (listed_ ? is_listed(cell) : !cell.quoted && is_null_word(cell.text));
+  }
+
   /// Whether it is null in a column that is not text.
-  [[nodiscard]] bool is_missing(const Cell& cell) const;
+  [[nodiscard]] bool is_missing(const Cell& cell) const {
+    return cell.text.empty() || is_null(cell) ||
+           (!listed_ && (!cell.quoted || quotes_words_) && may_mean_null(cell.text));
+  }
 
 private:
+  [[nodiscard]] bool is_listed(const Cell& cell) const;
+
   std::optional<std::vector<std::string>> listed_;
   bool quotes_words_;
 };
@@ -35,6 +46,12 @@ struct ColumnPlan {
   bool doubts_day_first = false;
   /// The option in which the user gives a column its type.
   std::string_view types_option = "types";
+
+  /// Whether both give each cell of a file's column the same value.
+  [[nodiscard]] bool reads_like(const ColumnPlan& other) const {
+    return field.type == other.field.type && decimal == other.decimal &&
+           day_first == other.day_first && has_null_words == other.has_null_words;
+  }
 };
 
 /// The cells, which begin on `lines`, in the plan's type. Throws for one that does not fit.
@@ -48,10 +65,6 @@ std::shared_ptr<arrow::ArrayData> make_array(std::span<const Cell> cells,
 std::optional<TimeZone> zone_named(const std::string& name);
 /// Throws `ErrorKind::InvalidArgument` for options that no file could fit.
 void validate(const CsvOptions& options);
-
-/// Goes through all the rows, and throws where they allow no plan or more than one.
-std::vector<ColumnPlan> plan_columns(RowReader rows, const Layout& layout,
-                                     const CsvOptions& options);
 
 /// Throws `ErrorKind::BadInput`: "line 7, column 'X': 'cell' `complaint`".
 [[noreturn]] void refuse_cell(std::int64_t line, std::string_view column, std::string_view cell,

@@ -126,10 +126,14 @@ Layout Layout::find(const std::filesystem::path& path, const CsvOptions& options
   return layout;
 }
 
-RowReader Layout::open(const std::filesystem::path& path, const CsvOptions& options) const {
+Text Layout::open_text(const std::filesystem::path& path, const CsvOptions& options) const {
   Text text(path, options.encoding);
   text.skip_lines(lines_above_data);
-  return {std::move(text), delimiter, names.size(), quotes_words, options.skip_totals};
+  return text;
+}
+
+RowReader Layout::open(const std::filesystem::path& path, const CsvOptions& options) const {
+  return {open_text(path, options), delimiter, names.size(), quotes_words, options.skip_totals};
 }
 
 } // namespace tickgraph::csv

@@ -11,7 +11,8 @@ struct Layout {
   /// Looks at the first rows.
   static Layout find(const std::filesystem::path& path, const CsvOptions& options);
 
-  /// Starts at the first row of data.
+  // These start at the first row of data.
+  [[nodiscard]] Text open_text(const std::filesystem::path& path, const CsvOptions& options) const;
   [[nodiscard]] RowReader open(const std::filesystem::path& path, const CsvOptions& options) const;
 
   char delimiter = ',';

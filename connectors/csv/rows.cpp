@@ -3,9 +3,13 @@
 #include "base/errors.hpp"
 #include "connectors/arrow_bridge.hpp"
 
+#include <arrow/buffer.h>
+#include <arrow/csv/chunker.h>
 #include <arrow/csv/parser.h>
 
 #include <algorithm>
+#include <limits>
+#include <numeric>
 
 // This drives Arrow's CSV parser itself, since the reader above it hides quotes and line numbers.
 
@@ -20,22 +24,52 @@ arrow::csv::ParseOptions parse_options(char delimiter) {
   return options;
 }
 
+void strip_spaces(Cell& cell) {
+  const std::string_view text = trim(cell.text);
+  // The parser sees no quotes that follow a space.
+  cell.quoted = text.starts_with('"') && text.find('"', 1) == text.size() - 1;
+  cell.text = cell.quoted ? text.substr(1, text.size() - 2) : text;
+}
+
 /// A visitor for Arrow's parser, whose later versions pass more arguments.
-auto append_to(std::vector<Cell>& cells) {
-  return [&cells](const std::uint8_t* data, std::uint32_t size, bool quoted, auto...) {
-    std::string_view text(reinterpret_cast<const char*>(data), size);
-    if (!quoted) {
-      text = trim(text);
-      // The parser sees no quotes that follow a space.
-      quoted = text.starts_with('"') && text.find('"', 1) == text.size() - 1;
-      text = quoted ? text.substr(1, text.size() - 2) : text;
+auto write_to(Cell* next) {
+  return [next](const std::uint8_t* data, std::uint32_t size, bool quoted, auto...) mutable {
+    Cell& cell = *next++;
+    cell.text = {reinterpret_cast<const char*>(data), size};
+    cell.quoted = quoted;
+    if (!quoted && size > 0 && (data[0] <= ' ' || data[size - 1] <= ' ')) {
+      strip_spaces(cell);
     }
-    cells.push_back({text, quoted});
     return arrow::Status::OK();
   };
 }
 
+bool has_quote(std::string_view text) { return text.find('"') != std::string_view::npos; }
+
+/// Of the whole rows at the start of some whole lines.
+std::size_t bytes_of_rows(std::string_view lines, char delimiter) {
+  if (!has_quote(lines)) {
+    return lines.size();
+  }
+  std::shared_ptr<arrow::Buffer> whole;
+  std::shared_ptr<arrow::Buffer> rest;
+  check(arrow::csv::MakeChunker(parse_options(delimiter))
+            ->Process(std::make_shared<arrow::Buffer>(lines), &whole, &rest));
+  return static_cast<std::size_t>(whole->size());
+}
+
+/// For a text that has no more whole rows.
+void require_closed_quotes(const Text& text) {
+  if (!text.window().empty() && !text.is_growing()) {
+    refuse_open_quote(text.line());
+  }
+}
+
 } // namespace
+
+void refuse_open_quote(std::int64_t line) {
+  fail(ErrorKind::BadInput, "line {}: a quote is opened and never closed", line);
+}
 
 std::optional<LooseRow> LooseRow::parse(std::string_view text, char delimiter) {
   const auto make_parser = [&] {
@@ -51,7 +85,8 @@ std::optional<LooseRow> LooseRow::parse(std::string_view text, char delimiter) {
     }
   }
   row.bytes = bytes;
-  check(row.parser->VisitLastRow(append_to(row.cells)));
+  row.cells.resize(static_cast<std::size_t>(row.parser->num_cols()));
+  check(row.parser->VisitLastRow(write_to(row.cells.data())));
   return row;
 }
 
@@ -59,98 +94,148 @@ std::size_t LooseRow::filled() const {
   return std::ranges::count_if(cells, [](const Cell& cell) { return !cell.text.empty(); });
 }
 
-RowReader::RowReader(Text text, char delimiter, std::size_t width, bool quotes_words,
-                     std::optional<bool> skip_totals)
-    : text_(std::move(text)), delimiter_(delimiter), quotes_words_(quotes_words),
-      skip_totals_(skip_totals), columns_(width) {}
-
-bool RowReader::next_block() {
-  std::size_t bytes = 0;
-  while (text_.window().empty() || (bytes = parse()) == 0) {
-    if (!text_.extend()) {
-      require_sound_end();
-      return false;
-    }
-  }
-  for (std::size_t index = 0; index < columns_.size(); ++index) {
-    columns_[index].clear();
-    check(parser_->VisitColumn(static_cast<std::int32_t>(index), append_to(columns_[index])));
-  }
-  number_rows();
-  text_.consume(bytes);
-  return true;
+void Totals::add(const Totals& later) {
+  count += later.count;
+  last_line = later.last_line ? later.last_line : last_line;
 }
 
-std::size_t RowReader::parse() {
-  misfits_.clear();
-  arrow::csv::ParseOptions options = parse_options(delimiter_);
-  options.invalid_row_handler = [this](const arrow::csv::InvalidRow& row) {
-    const bool is_blank = std::ranges::all_of(
-        row.text, [&](char letter) { return letter == delimiter_ || trim({&letter, 1}).empty(); });
+void Totals::require_settled(const Dialect& dialect) const {
+  if (const std::int64_t line = last_line.value_or(0);
+      line > 0 && count == 1 && !dialect.skip_totals) {
+    fail(ErrorKind::BadInput,
+         "line {}: the last row looks like totals; set the option 'skip_totals' to true to leave "
+         "it out, or to false if it is data",
+         line);
+  }
+}
+
+RowBlock::RowBlock(std::string_view text, std::int64_t line, const Dialect& dialect) {
+  arrow::csv::ParseOptions options = parse_options(dialect.delimiter);
+  options.quoting = has_quote(text);
+  options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
+    const bool is_blank = std::ranges::all_of(row.text, [&](char letter) {
+      return letter == dialect.delimiter || trim({&letter, 1}).empty();
+    });
     misfits_.push_back({static_cast<std::size_t>(row.number), is_blank ? 0 : row.actual_columns});
     return arrow::csv::InvalidRowResult::Skip;
   };
   parser_ = std::make_shared<arrow::csv::BlockParser>(
-      options, static_cast<std::int32_t>(columns_.size()), /*first_row=*/0);
-  std::uint32_t bytes = 0;
-  check(parser_->Parse(text_.window(), &bytes));
-  return bytes;
+      options, static_cast<std::int32_t>(dialect.width), /*first_row=*/0,
+      /*max_num_rows=*/std::numeric_limits<std::int32_t>::max());
+  check(parser_->Parse(text, &bytes_));
+  cells_.resize(static_cast<std::size_t>(parser_->num_rows()));
+  number_rows(line,
+              options.quoting && count_lines(text.substr(0, bytes_)) != parser_->total_num_rows(),
+              dialect);
+  drop_rows(dialect);
 }
 
-void RowReader::number_rows() {
-  lines_.clear();
-  std::int64_t line = text_.line();
-  auto misfit = misfits_.begin();
-  const std::size_t positions = columns_[0].size() + misfits_.size();
-  for (std::size_t position = 0, row = 0; position < positions; ++position, ++line) {
-    if (misfit != misfits_.end() && misfit->position == position) {
-      if (misfit->width > 0) {
-        fail(ErrorKind::BadInput,
-             "line {}: the row has {} {} but the first has {}; mend the row, or if the header or "
-             "the delimiter '{}' is wrong, set the option 'skip_rows' or 'delimiter'",
-             line, misfit->width, misfit->width == 1 ? "cell" : "cells", columns_.size(),
-             delimiter_);
-      }
-      ++misfit;
+std::span<Cell> RowBlock::all_cells(std::size_t column) {
+  if (std::exchange(visited_, column) != column) {
+    check(parser_->VisitColumn(static_cast<std::int32_t>(column), write_to(cells_.data())));
+  }
+  return cells_;
+}
+
+std::span<const Cell> RowBlock::column(std::size_t index) {
+  const std::span<Cell> cells = all_cells(index);
+  if (kept_.size() < cells.size()) {
+    std::ranges::transform(kept_, cells.begin(), [&](std::uint32_t row) { return cells[row]; });
+    visited_.reset();
+  }
+  return cells.first(kept_.size());
+}
+
+void RowBlock::number_rows(std::int64_t line, bool has_long_rows, const Dialect& dialect) {
+  // At first, how many lines each row has.
+  lines_.assign(cells_.size(), 1);
+  for (std::size_t column = 0; has_long_rows && column < dialect.width; ++column) {
+    std::ranges::transform(all_cells(column), lines_, lines_.begin(),
+                           [](const Cell& cell, std::int64_t lines) {
+                             return lines + (cell.quoted ? count_lines(cell.text) : 0);
+                           });
+  }
+  std::size_t row = 0;
+  const auto number_up_to = [&](std::size_t end) {
+    for (; row < end; ++row) {
+      line += std::exchange(lines_[row], line);
+    }
+  };
+  for (std::size_t index = 0; index < misfits_.size(); ++index, ++line) {
+    const auto [position, width] = misfits_[index];
+    number_up_to(position - index);
+    if (width > 0) {
+      fail(ErrorKind::BadInput,
+           "line {}: the row has {} {} but the first has {}; mend the row, or if the header or "
+           "the delimiter '{}' is wrong, set the option 'skip_rows' or 'delimiter'",
+           line, width, width == 1 ? "cell" : "cells", dialect.width, dialect.delimiter);
+    }
+  }
+  number_up_to(lines_.size());
+}
+
+void RowBlock::drop_rows(const Dialect& dialect) {
+  std::vector<std::uint32_t> blank(lines_.size());
+  std::iota(blank.begin(), blank.end(), 0);
+  for (std::size_t column = 0; column < dialect.width && !blank.empty(); ++column) {
+    std::erase_if(
+        blank, [cells = all_cells(column)](std::uint32_t row) { return !cells[row].is_blank(); });
+  }
+  const std::span<const Cell> firsts = all_cells(0);
+  kept_.resize(firsts.size());
+  std::size_t size = 0;
+  auto next_blank = blank.begin();
+  for (std::uint32_t row = 0; row < firsts.size(); ++row) {
+    if (next_blank != blank.end() && *next_blank == row) {
+      ++next_blank;
       continue;
     }
-    const std::int64_t row_line = line;
-    bool is_blank = true;
-    for (std::vector<Cell>& column : columns_) {
-      const Cell cell = column[row];
-      column[lines_.size()] = cell;
-      is_blank = is_blank && cell.is_blank();
-      line += cell.quoted ? count_lines(cell.text) : 0;
+    // Quotes that were given to this word alone mark it as data.
+    const bool is_marked = firsts[row].quoted && !dialect.quotes_words;
+    const bool is_total = dialect.width > 1 && is_total_word(firsts[row].text) && !is_marked;
+    totals_.add({is_total ? 1U : 0U, is_total ? lines_[row] : 0});
+    if (!is_total || dialect.skip_totals != true) {
+      kept_[size] = row;
+      lines_[size++] = lines_[row];
     }
-    if (!is_blank && admit(columns_[0][row], row_line)) {
-      lines_.push_back(row_line);
-    }
-    ++row;
   }
-  for (std::vector<Cell>& column : columns_) {
-    column.resize(lines_.size());
-  }
+  kept_.resize(size);
+  lines_.resize(size);
 }
 
-bool RowReader::admit(const Cell& first, std::int64_t line) {
-  // Quotes that were given to this word alone mark it as data.
-  const bool is_marked = first.quoted && !quotes_words_;
-  const bool is_total = columns_.size() > 1 && is_total_word(first.text) && !is_marked;
-  total_rows_ += is_total ? 1 : 0;
-  total_line_ = is_total ? line : 0;
-  return !is_total || skip_totals_ != true;
+RowReader::RowReader(Text text, char delimiter, std::size_t width, bool quotes_words,
+                     std::optional<bool> skip_totals)
+    : text_(std::move(text)), dialect_{delimiter, width, quotes_words, skip_totals} {}
+
+bool RowReader::next_block() {
+  const auto parse = [&] {
+    block_ = std::make_unique<RowBlock>(text_.window(), text_.line(), dialect_);
+    return block_->bytes();
+  };
+  while (text_.window().empty() || parse() == 0) {
+    if (!text_.extend()) {
+      require_closed_quotes(text_);
+      totals_.require_settled(dialect_);
+      return false;
+    }
+  }
+  totals_.add(block_->totals());
+  text_.consume(block_->bytes());
+  return true;
 }
 
-void RowReader::require_sound_end() const {
-  if (!text_.window().empty() && !text_.is_growing()) {
-    fail(ErrorKind::BadInput, "line {}: a quote is opened and never closed", text_.line());
+std::string take_rows(Text& text, char delimiter, std::size_t bytes) {
+  while (text.window().size() < bytes / 2 && text.extend()) {
   }
-  if (total_line_ > 0 && total_rows_ == 1 && !skip_totals_) {
-    fail(ErrorKind::BadInput,
-         "line {}: the last row looks like totals; set the option 'skip_totals' to true to leave "
-         "it out, or to false if it is data",
-         total_line_);
+  while ((bytes = bytes_of_rows(text.window(), delimiter)) == 0) {
+    if (!text.extend()) {
+      require_closed_quotes(text);
+      break;
+    }
   }
+  std::string rows(text.window().substr(0, bytes));
+  text.consume(bytes);
+  return rows;
 }
 
 } // namespace tickgraph::csv

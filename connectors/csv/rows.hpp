@@ -12,6 +12,8 @@ class BlockParser;
 
 namespace tickgraph::csv {
 
+[[noreturn]] void refuse_open_quote(std::int64_t line);
+
 /// One row, of any width, that owns its text.
 struct LooseRow {
   /// The first row of `text`, if all of it is there.
@@ -25,22 +27,39 @@ struct LooseRow {
   std::shared_ptr<arrow::csv::BlockParser> parser;
 };
 
-/// Goes through rows of `width` cells a block at a time, leaving out the blank ones.
-class RowReader {
+/// How a file writes its rows.
+struct Dialect {
+  char delimiter;
+  std::size_t width;
+  /// As in `Layout`.
+  bool quotes_words;
+  std::optional<bool> skip_totals;
+};
+
+/// What some rows show of those that begin with "Total".
+struct Totals {
+  void add(const Totals& later);
+  /// Throws if the only one is the last row, and no option says what it is.
+  void require_settled(const Dialect& dialect) const;
+
+  std::size_t count = 0;
+  /// Of the last row if it is one, and otherwise 0. Nothing before the first row.
+  std::optional<std::int64_t> last_line;
+};
+
+/// The whole rows at the start of a text, without the blank ones. It owns their cells.
+class RowBlock {
 public:
-  RowReader(Text text, char delimiter, std::size_t width, bool quotes_words,
-            std::optional<bool> skip_totals);
+  /// The text begins on `line`. Throws for a row of another width.
+  RowBlock(std::string_view text, std::int64_t line, const Dialect& dialect);
 
-  /// Returns false at the end of the file. Throws for a row of another width.
-  bool next_block();
-
-  [[nodiscard]] std::size_t size() const { return lines_.size(); }
-  [[nodiscard]] std::span<const Cell> column(std::size_t index) const { return columns_[index]; }
-  /// The line on which a row of this block begins.
-  [[nodiscard]] std::int64_t line(std::size_t row) const { return lines_[row]; }
+  /// Of the text that it took.
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  /// The line on which each row begins.
   [[nodiscard]] std::span<const std::int64_t> lines() const { return lines_; }
-  /// To feed it.
-  [[nodiscard]] Text& text() { return text_; }
+  [[nodiscard]] const Totals& totals() const { return totals_; }
+  /// Valid until the next call.
+  [[nodiscard]] std::span<const Cell> column(std::size_t index);
 
 private:
   /// A row of another width.
@@ -51,24 +70,46 @@ private:
     std::int32_t width;
   };
 
-  /// Returns the bytes of the whole rows that the window has.
-  std::size_t parse();
-  void number_rows();
-  /// Whether to keep a row that is not blank.
-  bool admit(const Cell& first, std::int64_t line);
-  void require_sound_end() const;
+  /// Of every parsed row.
+  std::span<Cell> all_cells(std::size_t column);
+  void number_rows(std::int64_t line, bool has_long_rows, const Dialect& dialect);
+  void drop_rows(const Dialect& dialect);
 
-  Text text_;
-  char delimiter_;
-  bool quotes_words_;
-  std::optional<bool> skip_totals_;
-  std::size_t total_rows_ = 0;
-  /// Of the latest row if it begins with "Total", and otherwise 0.
-  std::int64_t total_line_ = 0;
   std::shared_ptr<arrow::csv::BlockParser> parser_;
-  std::vector<std::vector<Cell>> columns_;
+  std::uint32_t bytes_ = 0;
   std::vector<Misfit> misfits_;
   std::vector<std::int64_t> lines_;
+  /// Among the parsed rows.
+  std::vector<std::uint32_t> kept_;
+  Totals totals_;
+  std::vector<Cell> cells_;
+  /// The column of which `cells_` has all cells.
+  std::optional<std::size_t> visited_;
 };
+
+/// Goes through rows a block at a time.
+class RowReader {
+public:
+  RowReader(Text text, char delimiter, std::size_t width, bool quotes_words,
+            std::optional<bool> skip_totals);
+
+  /// Returns false at the end of the file. Throws for a row of another width.
+  bool next_block();
+
+  [[nodiscard]] std::span<const Cell> column(std::size_t index) { return block_->column(index); }
+  [[nodiscard]] std::span<const std::int64_t> lines() const { return block_->lines(); }
+  /// To feed it.
+  [[nodiscard]] Text& text() { return text_; }
+
+private:
+  Text text_;
+  Dialect dialect_;
+  Totals totals_;
+  std::unique_ptr<RowBlock> block_;
+};
+
+/// Takes whole rows of at least about `bytes` from the text, without parsing their cells. Empty at
+/// the end of the file.
+std::string take_rows(Text& text, char delimiter, std::size_t bytes);
 
 } // namespace tickgraph::csv

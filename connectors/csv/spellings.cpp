@@ -68,6 +68,18 @@ std::string to_plain_number(std::string_view text, char decimal) {
   return scanner.is_good() ? plain.append(scanner.rest()) : "";
 }
 
+/// The 5 of −5, (5) or 5-. Empty for any other text.
+std::string_view without_odd_minus(std::string_view text) {
+  constexpr std::string_view minus_sign = "\u2212";
+  const std::string_view size = text.starts_with(minus_sign) ? text.substr(minus_sign.size())
+                                : text.starts_with('(') && text.ends_with(')')
+                                    ? text.substr(1, text.size() - 2)
+                                : text.ends_with('-') ? text.substr(0, text.size() - 1)
+                                                      : std::string_view();
+  return !size.empty() && is_digit(size.front()) && is_digit(size.back()) ? size
+                                                                          : std::string_view();
+}
+
 /// An English name, whole or cut to three letters or more.
 unsigned scan_month_name(TimeScanner& scanner) {
   constexpr std::array<std::string_view, 12> months = {
@@ -91,6 +103,10 @@ std::int64_t scan_date(TimeScanner& scanner, bool day_first) {
   unsigned month = 0;
   unsigned day = 0;
   if (!scanner.at_digit()) {
+    if (scanner.rest().find(' ') == std::string_view::npos) {
+      scanner.require(false);
+      return 0;
+    }
     month = scan_month_name(scanner);
     scanner.require(scanner.take(" "));
     day = number(1, 2);
@@ -133,8 +149,12 @@ std::int64_t scan_clock(TimeScanner& scanner) {
 constexpr unsigned clue_if(bool condition, Clue clue) { return condition ? 1U << clue : 0; }
 
 Shape number_shape(std::string_view text) {
+  // Labels and area codes have brackets too.
+  const bool is_surely_number = !text.ends_with(')') && !text.ends_with('-');
+  const std::string_view size = without_odd_minus(text);
+  text = size.empty() ? text : size;
   const auto point = read_number(text, '.');
-  const std::size_t mark = text.find_first_of(".,");
+  const std::size_t mark = std::min(text.find('.'), text.find(','));
   // Most fractions have too many or too few digits to be thousands, which saves a second reading.
   const bool is_plain_fraction =
       point && mark != std::string_view::npos && text[mark] == '.' && text.size() - mark != 4;
@@ -147,8 +167,8 @@ Shape number_shape(std::string_view text) {
   const Number& number = point ? *point : *comma;
   const bool is_rounded = number.whole && static_cast<long double>(*number.whole) != number.value;
   return {Family::Number,
-          clue_if(!point, NotPointNumber) | clue_if(!comma, NotCommaNumber) |
-              clue_if(point && !point->whole, PointFraction) |
+          clue_if(is_surely_number, SurelyNumber) | clue_if(!point, NotPointNumber) |
+              clue_if(!comma, NotCommaNumber) | clue_if(point && !point->whole, PointFraction) |
               clue_if(comma && !comma->whole, CommaFraction) |
               clue_if(!comma && !number.whole, SurelyPoint) |
               clue_if(!point && !number.whole, SurelyComma) |
@@ -183,11 +203,15 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-bool is_null_word(std::string_view text) { return text == "NULL" || text == "\\N"; }
-
 bool may_mean_null(std::string_view text) {
   return text.size() <= 4 && (text == "NA" || text == "N/A" || text == "n/a" || text == "#N/A" ||
                               text == "null" || text == "None" || is_null_word(text));
+}
+
+bool is_error_word(std::string_view text) {
+  return text.starts_with('#') &&
+         (text == "#REF!" || text == "#DIV/0!" || text == "#VALUE!" || text == "#NAME?" ||
+          text == "#NUM!" || text == "#NULL!" || text == "#SPILL!" || text == "#ERROR!");
 }
 
 bool is_total_word(std::string_view text) {
@@ -208,7 +232,11 @@ std::optional<Number> read_number(std::string_view text, char decimal) {
       return number;
     }
   }
-  return read_plain_number(to_plain_number(text, decimal));
+  if (const std::string_view size = without_odd_minus(text); !size.empty()) {
+    return read_number(std::string("-").append(size), decimal);
+  }
+  return text.empty() || is_letter(text[0]) ? std::nullopt
+                                            : read_plain_number(to_plain_number(text, decimal));
 }
 
 std::optional<Moment> read_moment(std::string_view text, bool day_first) {
@@ -273,9 +301,19 @@ Shape shape_of(std::string_view text) {
 }
 
 bool needs_quotes(std::string_view text) {
-  return text.empty() || text.find_first_of(delimiters) != std::string_view::npos ||
-         text.find_first_of("\"\r\n") != std::string_view::npos || trim(text) != text ||
-         may_mean_null(text) || is_total_word(text) || shape_of(text).family != Family::Text;
+  static constexpr auto is_mark = [] {
+    std::array<bool, 256> marks{};
+    for (const std::string_view letters : {delimiters, std::string_view("\"\r\n")}) {
+      for (const char letter : letters) {
+        marks[static_cast<unsigned char>(letter)] = true;
+      }
+    }
+    return marks;
+  }();
+  return text.empty() ||
+         std::ranges::any_of(text, [](unsigned char letter) { return is_mark[letter]; }) ||
+         trim(text) != text || may_mean_null(text) || is_total_word(text) ||
+         shape_of(text).family != Family::Text;
 }
 
 bool needs_apostrophe(std::string_view text) {

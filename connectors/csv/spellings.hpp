@@ -27,9 +27,11 @@ struct Cell {
 std::string_view trim(std::string_view text);
 
 /// NULL and \N, which are null wherever they stand without quotes.
-bool is_null_word(std::string_view text);
+inline bool is_null_word(std::string_view text) { return text == "NULL" || text == "\\N"; }
 /// NA and its kin, which are also codes and names.
 bool may_mean_null(std::string_view text);
+/// What a spreadsheet shows for a formula that failed.
+bool is_error_word(std::string_view text);
 /// What a spreadsheet has in the first cell of a row of sums.
 bool is_total_word(std::string_view text);
 
@@ -62,6 +64,7 @@ inline constexpr std::size_t family_count = 6;
 
 /// What a cell shows about its column.
 enum Clue : std::uint8_t {
+  SurelyNumber,     ///< It is a number, and not one such as (5) or 5-, which may be a label.
   NotPointNumber,   ///< It is no number if the decimal mark is a point.
   NotCommaNumber,   ///< The same for a comma.
   PointFraction,    ///< It is not whole if the decimal mark is a point.

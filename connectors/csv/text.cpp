@@ -31,7 +31,9 @@ std::int64_t count_lines(std::string_view text) {
 }
 
 std::string_view first_line(std::string_view text) {
-  const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+  const auto end = static_cast<std::size_t>(
+      std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; }) -
+      text.begin());
   return text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
 }
 

@@ -1,55 +1,134 @@
+#include "connectors/arrow_bridge.hpp"
 #include "connectors/csv/spellings.hpp"
 #include "connectors/formats.hpp"
-#include "connectors/line_sink.hpp"
+#include "storage/cells.hpp"
+
+#include <arrow/io/interfaces.h>
+#include <fmt/format.h>
 
 // Arrow's writer quotes all text, so that a reader could not tell the text 12 from the number.
 
 namespace tickgraph {
 namespace {
 
-void append_text(std::string text, const WriteOptions& options, std::string& out) {
-  if (!options.bare_text && csv::needs_apostrophe(text)) {
-    text.insert(0, "'");
+/// Some cells of one column, as they are written.
+struct Cells {
+  [[nodiscard]] std::string_view operator[](std::size_t row) const {
+    return {text.data() + starts[row], starts[row + 1] - starts[row]};
   }
-  if (!csv::needs_quotes(text)) {
-    out += text;
-    return;
-  }
-  out += '"';
-  for (const char letter : text) {
-    out.append(letter == '"' ? 2 : 1, letter);
-  }
-  out += '"';
-}
 
-void append_row(const Row& row, char delimiter, const WriteOptions& options, std::string& out) {
-  const std::size_t start = out.size();
-  for (const Value& value : row) {
-    if (!value.is_null() && (value.type() == Type::String || value.type() == Type::Char)) {
-      append_text(value.to_string(), options, out);
-    } else if (!value.is_null()) {
-      out += value.to_string();
+  fmt::memory_buffer text;
+  std::vector<std::size_t> starts;
+};
+
+class CsvSink final : public BatchSink {
+public:
+  CsvSink(const std::filesystem::path& file, const std::filesystem::path& name,
+          const Schema& schema, const WriteOptions& options)
+      : stream_(open_output(file, name)),
+        delimiter_(FileName(name).extension == ".tsv" ? '\t' : ','), options_(options),
+        columns_(schema.size()) {
+    std::vector<Column> header;
+    for (const Field& field : schema) {
+      header.emplace_back(field.name, std::span(&field.name, 1));
     }
-    out += delimiter;
+    write_rows(Batch(std::move(header)));
   }
-  out.back() = '\n';
-  if (out.size() - start == row.size()) {
-    out.insert(start, "NULL"); // Readers skip a blank row.
+
+  void write(const Batch& batch) override {
+    // Few enough that their text stays in the processor's cache.
+    const std::size_t rows = std::clamp<std::size_t>(32768 / columns_.size(), 256, block_rows);
+    for (std::size_t first = 0; first < batch.size(); first += rows) {
+      write_rows(batch.slice(first, rows));
+    }
   }
-}
+
+  void close() override { check(stream_->Close(), ErrorKind::Output); }
+
+private:
+  void write_rows(const Batch& batch) {
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      Cells& cells = columns_[index];
+      cells.text.clear();
+      cells.starts.assign(1, 0);
+      for (const Chunk& chunk : batch.columns()[index].chunks()) {
+        spell(chunk, cells);
+      }
+    }
+    lines_.clear();
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      const std::size_t start = lines_.size();
+      for (const Cells& cells : columns_) {
+        lines_ += cells[row];
+        lines_ += delimiter_;
+      }
+      lines_.back() = '\n';
+      if (lines_.size() - start == columns_.size()) {
+        lines_.insert(start, "NULL"); // Readers skip a blank row.
+      }
+    }
+    check(stream_->Write(lines_), ErrorKind::Output);
+  }
+
+  void spell(const Chunk& chunk, Cells& cells) const {
+    const auto for_each_value = [&](const auto& append) {
+      for (std::size_t row = 0; row < chunk.size(); ++row) {
+        if (!chunk.is_null(row)) {
+          append(row);
+        }
+        cells.starts.push_back(cells.text.size());
+      }
+    };
+    const Type type = chunk.type();
+    if (type == Type::String) {
+      for_each_value([&](std::size_t row) { append_text(chunk.text(row), cells.text); });
+    } else if (type == Type::Char) {
+      for_each_value(
+          [&](std::size_t row) { append_text(chunk.value(row).to_string(), cells.text); });
+    } else if (type.is_number() && !type.is_floating()) {
+      visit_width(type, [&]<class T>(T) {
+        for_each_value([&](std::size_t row) {
+          const fmt::format_int digits(std::int64_t{chunk.cells<std::make_signed_t<T>>()[row]});
+          cells.text.append(digits.data(), digits.data() + digits.size());
+        });
+      });
+    } else {
+      for_each_value([&](std::size_t row) { cells.text.append(chunk.value(row).to_string()); });
+    }
+  }
+
+  void append_text(std::string_view text, fmt::memory_buffer& out) const {
+    std::string guarded;
+    if (!options_.bare_text && csv::needs_apostrophe(text)) {
+      text = guarded.append("'").append(text);
+    }
+    if (!csv::needs_quotes(text)) {
+      out.append(text);
+      return;
+    }
+    out.push_back('"');
+    for (const char letter : text) {
+      if (letter == '"') {
+        out.push_back('"');
+      }
+      out.push_back(letter);
+    }
+    out.push_back('"');
+  }
+
+  std::shared_ptr<arrow::io::OutputStream> stream_;
+  char delimiter_;
+  WriteOptions options_;
+  std::vector<Cells> columns_;
+  std::string lines_;
+};
 
 } // namespace
 
 std::unique_ptr<BatchSink> csv_sink(const std::filesystem::path& file,
                                     const std::filesystem::path& name, const Schema& schema,
                                     const WriteOptions& options) {
-  const char delimiter = FileName(name).extension == ".tsv" ? '\t' : ',';
-  auto sink = std::make_unique<LineSink>(file, name, [=](const Row& row, std::string& out) {
-    append_row(row, delimiter, options, out);
-  });
-  const std::vector<std::string> names = schema.names();
-  sink->write_rows({Row(names.begin(), names.end())});
-  return sink;
+  return std::make_unique<CsvSink>(file, name, schema, options);
 }
 
 } // namespace tickgraph

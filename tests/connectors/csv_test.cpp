@@ -7,9 +7,35 @@ namespace {
 
 using namespace std::string_literals;
 
+/// The rows of a table, as a source.
+class Loaded final : public BatchSource {
+public:
+  explicit Loaded(const Table& table) : schema_(table.schema()), rows_(table.snapshot().batch()) {}
+
+  [[nodiscard]] std::string name() const override { return "loaded"; }
+  [[nodiscard]] const Schema& schema() const override { return schema_; }
+  std::optional<Batch> next() override { return std::exchange(rows_, std::nullopt); }
+
+private:
+  Schema schema_;
+  std::optional<Batch> rows_;
+};
+
+/// Streams the file, and checks that a table has the same rows or the same error.
 std::string read(const std::string& text, const CsvOptions& options = {}) {
   const Scratch scratch;
-  return summary(*open_csv(scratch.write("a.csv", text), options));
+  const auto path = scratch.write("a.csv", text);
+  Runtime runtime({.threads = 2});
+  std::string streamed;
+  try {
+    streamed = summary(*open_csv(path, options));
+  } catch (const Error& error) {
+    CHECK_THROWS_WITH_AS((void)read_csv(runtime, path, options), error.what(), Error);
+    throw;
+  }
+  Loaded loaded(read_csv(runtime, path, options));
+  CHECK((summary(loaded) == streamed));
+  return streamed;
 }
 
 void check_refused(const std::string& text, const std::string& message,
@@ -93,6 +119,18 @@ TEST_CASE("numbers lose no digit") {
   CHECK(read("X\nNaN\n-inf\n1e3\n") == "X double | NaN | -Infinity | 1000.0");
 }
 
+TEST_CASE("negative numbers as accounts and typesetters write them") {
+  CHECK(read("X\n1.5\n(2.25)\n3-\n\u22124\n") == "X double | 1.5 | -2.25 | -3.0 | -4.0");
+  CHECK(read("X;Y\n1;a\n(1.234,5);b\n") == "X double, Y string | 1.0, <a> | -1234.5, <b>");
+  CHECK(read("X\n(1)\n(2)\n") == "X string | <(1)> | <(2)>");
+  CHECK(read("X\n(1)\n", {.types = {{"X", Type::Int}}}) == "X int | -1");
+}
+
+TEST_CASE("a spreadsheet's errors do not turn numbers into text, however many they are") {
+  check_refused("X\n1\n#DIV/0!\n#DIV/0!\n", "line 3, column 'X': '#DIV/0!' is among values");
+  CHECK(read("X\na\n#REF!\n") == "X string | <a> | <#REF!>");
+}
+
 TEST_CASE("a late cell widens its column or is refused with its line") {
   const std::string start = "X,Y\n" + repeated("1,a\n", 299'998);
   CHECK(read(start + "2.5,a\n").ends_with("| 1.0, <a> | 2.5, <a>"));
@@ -100,6 +138,38 @@ TEST_CASE("a late cell widens its column or is refused with its line") {
   check_refused(start + "2.5,a\n", "line 300000, column 'X'", {.types = {{"X", Type::Long}}});
   check_refused(start + "#REF!,a\n", "line 300000, column 'X': '#REF!' is among values that are");
   CHECK(read(start + "#REF!,a\n", {.null_values = {{"#REF!"}}}).ends_with("| null, <a>"));
+}
+
+TEST_CASE("a late cell settles how the earlier ones are read") {
+  const auto check_first_row = [](const std::string& row, const std::string& last,
+                                  const std::string& expected) {
+    const std::string header = row.find(';') == std::string::npos ? "A,B\n" : "A;B\n";
+    CHECK(read(header + repeated(row + "\n", 60'000) + last).substr(0, expected.size()) ==
+          expected);
+  };
+  check_first_row("1.234;word", "0,5;x", "A double, B string | 1234.0, <word>");
+  check_first_row("01/02/2024,1", "01/13/2024,1", "A date, B long | 2024-01-02, 1");
+  check_first_row("NA,1234567", "US,NA", "A string, B long | null, 1234567");
+  check_first_row(",1234567", "2.5,1", "A double, B long | null, 1234567");
+  check_first_row("1234567,1", "+4420794600001,1", "A string, B long | <1234567>, 1");
+  const std::string wholes = repeated("1234567\n", 60'000);
+  check_refused("X\n" + wholes + "9007199254740993\n" + wholes + "0.5\n",
+                "line 60002, column 'X': '9007199254740993' would be rounded");
+  check_refused("X\n0.25\n" + wholes + "9007199254740993\n", "line 60003, column 'X'");
+  check_refused("X\n" + wholes + "\"12\"\n", "line 60002, column 'X': '12' is among values");
+  CHECK(read("X\n1\n-999\n-0\n", {.null_values = {{"-999"}}}) == "X long | 1 | null | 0");
+}
+
+TEST_CASE("each time gets the offset of its own zone and day") {
+  CHECK(read("T\n2024-03-01 12:00:00\n2024-03-10 01:59:59.5\n2024-03-10 03:00:00\n"
+             "2024-07-01 12:00:00\n2024-07-01 12:00:00Z\n2024-07-01 12:00:00+02:00\n"
+             "2024-07-01 12:00:00 AM\n1969-12-31T23:59:59.25Z\n",
+             {.time_zone = "ET"}) ==
+        "T instant | 2024-03-01T17:00:00Z | 2024-03-10T06:59:59.500Z | 2024-03-10T07:00:00Z"
+        " | 2024-07-01T16:00:00Z | 2024-07-01T12:00:00Z | 2024-07-01T10:00:00Z"
+        " | 2024-07-01T04:00:00Z | 1969-12-31T23:59:59.250Z");
+  check_refused("T\n2024-10-01 01:30:00\n2024-11-03 01:30:00\n", "line 3", {.time_zone = "ET"});
+  check_refused("T\n2024-10-01 01:30:00Z\n2024-10-01 01:30:00\n", "line 3");
 }
 
 TEST_CASE("lines are counted through blank rows, line breaks in cells and blocks") {

@@ -69,9 +69,22 @@ void bind_csv_options(Keys& keys, CsvOptions& options) {
   bind_type_options(keys, options);
 }
 
-/// Opens each "file" of `arguments`, which it reads by `keys` and by those of the files' formats.
-std::vector<std::unique_ptr<BatchSource>> open_sources(const Json& arguments, Keys keys,
-                                                       SourceContext& context) {
+/// Files with the options of their formats.
+struct Files {
+  [[nodiscard]] std::unique_ptr<BatchSource> open(const std::filesystem::path& path) const {
+    const FileFormat format = format_of(path);
+    return format == FileFormat::Csv       ? open_csv(path, csv)
+           : format == FileFormat::Parquet ? open_parquet(path, parquet)
+                                           : open_json_lines(path, {csv.time_zone, csv.types});
+  }
+
+  std::vector<std::filesystem::path> paths;
+  CsvOptions csv;
+  ParquetOptions parquet;
+};
+
+/// Each "file" of `arguments`, which it reads by `keys` and by those of the files' formats.
+Files files_of(const Json& arguments, Keys keys, SourceContext& context) {
   std::vector<std::string> files;
   keys.bind("file", files, &Json::texts);
   CsvOptions csv;
@@ -103,26 +116,34 @@ std::vector<std::unique_ptr<BatchSource>> open_sources(const Json& arguments, Ke
     });
   }
   keys.read(arguments);
-  std::vector<std::unique_ptr<BatchSource>> sources;
-  sources.reserve(files.size());
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(files.size());
   for (const std::string& file : files) {
-    const std::filesystem::path& path = context.files_read.emplace_back(context.folder / file);
-    const FileFormat format = format_of(path);
-    sources.push_back(format == FileFormat::Csv ? open_csv(path, csv)
-                      : format == FileFormat::Parquet
-                          ? open_parquet(path, parquet)
-                          : open_json_lines(path, {csv.time_zone, csv.types}));
+    paths.push_back(context.files_read.emplace_back(context.folder / file));
+  }
+  return {std::move(paths), std::move(csv), std::move(parquet)};
+}
+
+std::vector<std::unique_ptr<BatchSource>> open_sources(const Json& arguments, Keys keys,
+                                                       SourceContext& context) {
+  const Files files = files_of(arguments, std::move(keys), context);
+  std::vector<std::unique_ptr<BatchSource>> sources;
+  sources.reserve(files.paths.size());
+  for (const std::filesystem::path& path : files.paths) {
+    sources.push_back(files.open(path));
   }
   return sources;
 }
 
 Table read(const Json& arguments, SourceContext& context) {
   const Json object = arguments.keywords("file");
-  const auto sources = open_sources(object, {}, context);
-  if (sources.size() > 1) {
+  const Files files = files_of(object, {}, context);
+  if (files.paths.size() > 1) {
     object.require("file").refuse("read takes one file; read each, and merge the tables");
   }
-  return context.runtime.new_table(*sources[0]);
+  const std::filesystem::path& path = files.paths[0];
+  return format_of(path) == FileFormat::Csv ? read_csv(context.runtime, path, files.csv)
+                                            : context.runtime.new_table(*files.open(path));
 }
 
 Table replay(const Json& arguments, SourceContext& context) {
