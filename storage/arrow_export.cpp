@@ -4,6 +4,7 @@
 #include "storage/cells.hpp"
 #include "storage/packed_vector.hpp"
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <limits>
@@ -78,6 +79,13 @@ void export_field(const Field& field, ArrowSchema* out) {
   hand_over(std::move(data), out);
 }
 
+std::int32_t offset_for(std::size_t offset) {
+  if (offset > std::numeric_limits<std::int32_t>::max()) {
+    fail(ErrorKind::InvalidArgument, "more than 2 GiB of values do not fit in one Arrow array");
+  }
+  return static_cast<std::int32_t>(offset);
+}
+
 struct ArrayData {
   std::array<const void*, 3> buffers{};
   std::vector<std::uint64_t> validity;
@@ -87,12 +95,7 @@ struct ArrayData {
   std::string text;
   Children<ArrowArray> children;
 
-  void end_value_at(std::size_t offset) {
-    if (offset > std::numeric_limits<std::int32_t>::max()) {
-      fail(ErrorKind::InvalidArgument, "more than 2 GiB of values do not fit in one Arrow array");
-    }
-    offsets.push_back(static_cast<std::int32_t>(offset));
-  }
+  void end_value_at(std::size_t offset) { offsets.push_back(offset_for(offset)); }
 };
 
 void export_chunks(Type type, std::span<const Chunk> chunks, ArrowArray* out);
@@ -112,19 +115,39 @@ void export_lists(Type type, std::span<const Chunk> chunks, ArrayData& data) {
   data.buffers[1] = data.offsets.data();
 }
 
-void export_texts(Type type, std::span<const Chunk> chunks, ArrayData& data) {
+void export_chars(std::span<const Chunk> chunks, ArrayData& data) {
   for (const Chunk& chunk : chunks) {
     for (std::size_t row = 0; row < chunk.size(); ++row) {
-      if (!chunk.is_null(row) && type == Type::Char) {
-        data.text += chunk.value(row).to_string();
-      } else if (!chunk.is_null(row)) {
-        data.text += chunk.text(row);
-      }
+      data.text += chunk.is_null(row) ? "" : chunk.value(row).to_string();
       data.end_value_at(data.text.size());
     }
   }
-  data.buffers[1] = data.offsets.data();
-  data.buffers[2] = data.text.data();
+}
+
+/// Finds all the ends first, so that the text is allocated once.
+void export_entries(std::span<const Chunk> chunks, std::size_t rows, ArrayData& data) {
+  data.offsets.resize(rows + 1);
+  std::int32_t* end = data.offsets.data();
+  std::size_t bytes = 0;
+  for (const Chunk& chunk : chunks) {
+    const std::string_view* entries = chunk.dictionary()->entries();
+    const auto codes = chunk.cells<std::uint32_t>();
+    const std::uint64_t* valid = chunk.validity();
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+      bytes += valid == nullptr || test_bit(valid, row) ? entries[codes[row]].size() : 0;
+      *++end = static_cast<std::int32_t>(bytes);
+    }
+  }
+  data.text.resize(offset_for(bytes));
+  char* const text = data.text.data();
+  const std::int32_t* start = data.offsets.data();
+  for (const Chunk& chunk : chunks) {
+    const std::string_view* entries = chunk.dictionary()->entries();
+    for (const std::uint32_t code : chunk.cells<std::uint32_t>()) {
+      std::copy_n(entries[code].data(), start[1] - start[0], text + start[0]);
+      ++start;
+    }
+  }
 }
 
 void export_cells(Type type, std::span<const Chunk> chunks, ArrayData& data) {
@@ -157,7 +180,9 @@ void export_chunks(Type type, std::span<const Chunk> chunks, ArrowArray* out) {
   if (type.is_vector()) {
     export_lists(type, chunks, *data);
   } else if (type.is_coded() || type == Type::Char) {
-    export_texts(type, chunks, *data);
+    type == Type::Char ? export_chars(chunks, *data) : export_entries(chunks, size, *data);
+    data->buffers[1] = data->offsets.data();
+    data->buffers[2] = data->text.data();
     out->n_buffers = 3;
   } else {
     export_cells(type, chunks, *data);

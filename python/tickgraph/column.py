@@ -73,8 +73,11 @@ class InputColumn:
         column_type: ColumnType = ColumnType.NORMAL,
         input_data: Iterable[Any] | None = None,
     ) -> None:
-        self.name, self.data_type = col_def(name, data_type, component_type, column_type)
-        self._column = make_column(name, data_type.name, () if input_data is None else input_data)
+        if component_type is not None or column_type is not ColumnType.NORMAL:
+            col_def(name, data_type, component_type, column_type)  # Refuses what is not offered.
+        self.name, self.data_type = name, data_type
+        type_ = _type_name(name, data_type)
+        self._column = make_column(name, type_, () if input_data is None else input_data)
 
 
 def bool_col(name: str, data: Iterable[Any]) -> InputColumn:

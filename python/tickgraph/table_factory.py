@@ -21,10 +21,17 @@ from tickgraph.table import Table
 from tickgraph.update_graph import current_graph
 
 
+def _batch_of_columns(columns: Iterable[object]) -> core.Batch:
+    wanted = "a column, as from int_col,"
+    return core.Batch([of_class(one, InputColumn, wanted)._column for one in columns])
+
+
 def _batch_of(rows: Any, types: Mapping[str, str]) -> core.Batch:
     """`types` are for a dict's lists, where they are known."""
     if isinstance(rows, Table):
         return rows._batch()
+    if isinstance(rows, list | tuple):
+        return _batch_of_columns(rows)
     if isinstance(rows, Mapping):
         return core.Batch([make_column(name, types.get(name), data) for name, data in rows.items()])
     if "pandas" in sys.modules and isinstance(rows, sys.modules["pandas"].DataFrame):
@@ -33,8 +40,7 @@ def _batch_of(rows: Any, types: Mapping[str, str]) -> core.Batch:
         rows = _arrow_of(rows)
     if hasattr(rows, "__arrow_c_stream__"):
         return core.import_stream(rows.__arrow_c_stream__())
-    columns = [of_class(one, InputColumn, "a column, as from int_col,") for one in listed(rows)]
-    return core.Batch([column._column for column in columns])
+    return _batch_of_columns(listed(rows))
 
 
 def empty_table(size: int) -> Table:
