@@ -144,7 +144,7 @@ void export_entries(std::span<const Chunk> chunks, std::size_t rows, ArrayData& 
   for (const Chunk& chunk : chunks) {
     const std::string_view* entries = chunk.dictionary()->entries();
     for (const std::uint32_t code : chunk.cells<std::uint32_t>()) {
-      std::copy_n(entries[code].data(), start[1] - start[0], text + start[0]);
+      std::copy_n(entries[code].begin(), start[1] - start[0], text + start[0]);
       ++start;
     }
   }

@@ -2,6 +2,7 @@
 
 #include "python/binding/binding.hpp"
 
+#include <bit>
 #include <cstring>
 #include <limits>
 #include <utility>
@@ -96,7 +97,38 @@ Column column_of(const std::string& name, const std::string& type_name, const nb
   return Column::of(name, type, values);
 }
 
+/// Strings that repeat share one object.
+nb::list strings_of(const Column& column) {
+  nb::list strings;
+  const Dictionary* dictionary = nullptr;
+  // By the low bits of the code, so that a large dictionary costs nothing.
+  std::vector<std::pair<std::uint32_t, nb::object>> recent;
+  const std::size_t slots = std::bit_ceil(std::min(column.size(), 4 * block_rows));
+  for (const Chunk& chunk : column.chunks()) {
+    if (std::exchange(dictionary, chunk.dictionary().get()) != chunk.dictionary().get()) {
+      recent.assign(slots, {});
+    }
+    const auto codes = chunk.cells<std::uint32_t>();
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+      if (chunk.is_null(row)) {
+        strings.append(nb::none());
+        continue;
+      }
+      auto& [code, string] = recent[codes[row] & (slots - 1)];
+      if (!string.is_valid() || code != codes[row]) {
+        code = codes[row];
+        string = nb::str(chunk.text(row).data(), chunk.text(row).size());
+      }
+      strings.append(string);
+    }
+  }
+  return strings;
+}
+
 nb::list objects_of(const Column& column) {
+  if (column.type() == Type::String) {
+    return strings_of(column);
+  }
   nb::list objects;
   for (const Chunk& chunk : column.chunks()) {
     for (std::size_t row = 0; row < chunk.size(); ++row) {

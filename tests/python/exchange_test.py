@@ -101,6 +101,12 @@ def test_exports_share_the_tables_numbers():
     assert first.address == second.address
 
 
+def test_strings_read_the_same_across_blocks_and_dictionaries():
+    many = tg.empty_table(40_000).update("X = i % 7 == 0 ? null : `s` + i % 20000")
+    table = tg.merge([many, tg.new_table({"X": ["", "é", None]})])
+    assert next(table.iter_chunk_dict(chunk_size=10**6))["X"].tolist() == values(table)
+
+
 @pytest.fixture
 def varied():
     columns = {"S": ["a" * 20, None], "X": [1, None], "B": [None, True], "T": [NOON, None]}

@@ -154,18 +154,20 @@ def test_a_function_lives_as_long_as_the_tables_that_call_it(graph):
         def twice(x: int) -> int:
             return 2 * x
 
-        return source.update("X = twice(X)"), source.view("X = twice(X)"), weakref.ref(twice)
+        weakref.finalize(twice, dropped.set)
+        return source.update("X = twice(X)"), source.view("X = twice(X)")
 
+    dropped = threading.Event()
     source = tg.input_table({"X": dtypes.long})
-    stored, view, function = made(source)
+    stored, view = made(source)
     gc.collect()
     source.add_async({"X": [4]})
     graph.step()
     assert values(stored) == values(view.where("X > 0")) == [8]
+    assert not dropped.is_set()
     del stored, view
-    graph.step()
-    gc.collect()
-    assert function() is None
+    # A worker retires the tables.
+    assert dropped.wait(30)
 
 
 def test_functions_serve_groups_and_keys_that_come_later(graph):
