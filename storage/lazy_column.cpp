@@ -67,7 +67,8 @@ std::vector<LazyColumn::Stretch> LazyColumn::stretches(const RowSet& rows) const
   for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
     const std::size_t region = cache_->region_of(rows.at(first));
     end = rows.rank(cache_->region_start(region + 1));
-    const bool is_ready = cache_->is_ready(index_, cache_->piece_of(rows.at(end - 1)));
+    const bool is_ready = cache_->is_ready(index_, cache_->piece_of(rows.at(first))) &&
+                          cache_->is_ready(index_, cache_->piece_of(rows.at(end - 1)));
     found.push_back({rows.slice(first, end - first),
                      is_ready ? 0 : cache_->source().decoded_bytes({index_, 0})});
   }

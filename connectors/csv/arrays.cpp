@@ -74,9 +74,10 @@ std::string hex_to_bytes(std::string_view text) {
 /// With no leading zero or plus, and no thousands separator. A double is small enough that no whole
 /// number is rounded.
 template <class T> bool read_usual_number(std::string_view text, T& cell) {
-  const char* const last = text.data() + text.size();
+  const char* const first = text.data();
+  const char* const last = first + text.size();
   std::conditional_t<std::is_integral_v<T>, T, double> value{};
-  const auto [end, problem] = std::from_chars(text.data(), last, value);
+  const auto [end, problem] = std::from_chars(first, last, value);
   if (end != last || problem != std::errc{}) {
     return false;
   }

@@ -102,6 +102,15 @@ TEST_CASE_FIXTURE(Files, "a snapshot of a filter decodes each row group once, an
          runtime.new_table(all).where("ii % 2 == 1").snapshot().batch().rows()));
 }
 
+TEST_CASE_FIXTURE(Files, "a snapshot reads what a scan left in the cache before it evicts that") {
+  const auto file = write_as(scratch / "a.parquet", rows(2'000'000, "X = ii"),
+                             {.group_rows = 200'000, .dictionaries = false});
+  Runtime alone({.threads = 1});
+  const Table table = read_parquet(alone, file, {.cache_bytes = 14'000'000});
+  CHECK(text_of(table.sum_by()) == "1999999000000");
+  CHECK(share_read(file, [&] { (void)table.snapshot().batch(); }) < 0.25);
+}
+
 TEST_CASE_FIXTURE(Files, "a column that cannot be held is named when it is used, and only then") {
   const auto file = write_as(scratch / "a.parquet", rows(3, {"X = ii", "U = 1 - ii"}),
                              {.group_rows = 2, .unsigned_columns = {"U"}, .has_struct = true});
