@@ -65,11 +65,13 @@ struct Sums {
 };
 
 BareLoop sum_by(const Batch& rows, std::vector<std::uint32_t> groups) {
-  const std::vector<Sums> zeros(std::ranges::max(groups) + std::size_t{1});
-  return [groups = std::move(groups), prices = array_of<double>(rows, "Price"),
+  const std::size_t count = std::ranges::max(groups) + std::size_t{1};
+  return [count, groups = std::move(groups), prices = array_of<double>(rows, "Price"),
           sizes = array_of<std::int64_t>(rows, "Size"),
-          by_core = std::vector(cores(), zeros)]() mutable {
+          by_core = std::vector<std::vector<Sums>>(cores())]() mutable {
     on_every_core(groups.size(), [&](std::size_t core, std::size_t begin, std::size_t end) {
+      // The spare page keeps two cores from writing near each other.
+      by_core[core].resize(count + 4096 / sizeof(Sums));
       const std::span sums(by_core[core]);
       for (std::size_t row = begin; row < end; ++row) {
         sums[groups[row]].price += prices[row];

@@ -6,7 +6,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from report import title_of
+from report import rivals_of
 from targets import Verdict
 
 MET = {"marker": "o", "color": "#2b6cb0", "alpha": 0.55, "label": "a workload"}
@@ -22,7 +22,7 @@ def draw(verdicts: list[Verdict], file: Path) -> None:
     labels = []
     for line, verdict in enumerate(verdicts):
         target = verdict.target
-        labels.append(f"{target.title}, against {' or '.join(map(title_of, target.against))}")
+        labels.append(f"{target.title}, against {rivals_of(target)}")
         for style, ratios in (
             (MET, [ratio for name, ratio in verdict.ratios.items() if name not in verdict.short]),
             (SHORT, [verdict.ratios[name] for name in verdict.short]),
@@ -41,8 +41,8 @@ def draw(verdicts: list[Verdict], file: Path) -> None:
     axes.axvline(1, color="gray", linewidth=1, zorder=1)
     axes.grid(color="#e8e8e8")
     axes.spines[["top", "right"]].set_visible(False)
-    keys = [Line2D([], [], linestyle="", **one) for one in (MET, SHORT, WANTED, MEAN, WANTED_MEAN)]
-    figure.legend(handles=keys, loc="outside upper center", ncols=len(keys), frameon=False)
+    keys = [Line2D([], [], linestyle="", **one) for one in (MET, SHORT, MEAN, WANTED_MEAN, WANTED)]
+    figure.legend(handles=keys, loc="outside upper center", ncols=3, frameon=False)
     # The same figures give the same bytes.
     with matplotlib.rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}):
         figure.savefig(file, metadata={"Date": None})

@@ -66,7 +66,12 @@ def measure(entrants: list[Entrant], repeats: int | None, warm: bool) -> list[Fi
     for entrant in entrants:
         is_checked = len(alike) > 1 and entrant.title in alike
         patience = workload.patience if warm and not workload.fresh else 0
-        forms[entrant.title] = _best_form(entrant, checksums if is_checked else None, patience)
+        offered = entrant.engine.forms[entrant.workload.mode]
+        # Cold runs cannot rank the forms, and none of them shortens a start.
+        tried = offered if warm and workload.measure != "time" else offered[:1]
+        forms[entrant.title] = _best_form(
+            entrant, tried, checksums if is_checked else None, patience
+        )
 
     if workload.measure == "memory":
         repeats = repeats or 1
@@ -94,11 +99,13 @@ def measure(entrants: list[Entrant], repeats: int | None, warm: bool) -> list[Fi
     ]
 
 
-def _best_form(entrant: Entrant, checksums: dict[str, Json] | None, patience: float) -> str:
+def _best_form(
+    entrant: Entrant, forms: list[str], checksums: dict[str, Json] | None, patience: float
+) -> str:
     """Warms up every form in turn, holds its result against `checksums`, and names the best."""
     cost = "peak_bytes" if entrant.workload.measure == "memory" else "seconds"
     least: dict[str, float] = {}
-    for form in entrant.engine.forms[entrant.workload.mode]:
+    for form in forms:
         reply = entrant.run(form, checksums is not None)
         least[form] = reply[cost]
         if checksums is not None:

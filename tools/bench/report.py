@@ -8,7 +8,7 @@ from pathlib import Path
 
 from protocol import BenchError
 from results import Figure, Results
-from targets import Verdict, verdicts
+from targets import Target, Verdict, verdicts
 from workload import BARE_LOOP, OURS
 
 BEGIN = "<!-- From here on, ./dev bench --docs writes the text. -->"
@@ -23,6 +23,12 @@ Table = list[list[str]]
 
 def title_of(column: str) -> str:
     return TITLES.get(column, column)
+
+
+def rivals_of(target: Target) -> str:
+    return "the faster of " * (len(target.against) > 1) + " and ".join(
+        map(title_of, target.against)
+    )
 
 
 def as_text(results: Results) -> str:
@@ -62,17 +68,24 @@ def _summary(results: Results, show: Callable[[Table], str]) -> list[str]:
     found = verdicts(results)
     header = ["Target", "Against", "Mean", "Wanted", "Least", "Wanted", "Result"]
     targets = [show([header, *map(_target_row, found)])] if found else []
-    return [*targets, textwrap.fill(" ".join(notes), 100, break_on_hyphens=False)]
+    return [
+        *targets,
+        textwrap.fill(" ".join(notes), 100, break_on_hyphens=False, break_long_words=False),
+    ]
 
 
 def _target_row(verdict: Verdict) -> list[str]:
     target = verdict.target
     ratios = (verdict.mean, target.mean, min(verdict.ratios.values()), target.each)
     missed = (
-        f"missed by {len(verdict.short)} of {len(verdict.ratios)}" if verdict.short else "missed"
+        f"missed in {len(verdict.short)} of {len(verdict.ratios)}" if verdict.short else "missed"
     )
-    against = " or ".join(map(title_of, target.against))
-    return [target.title, against, *map(_times, ratios), "met" if verdict.is_met else missed]
+    return [
+        target.title,
+        rivals_of(target),
+        *map(_times, ratios),
+        "met" if verdict.is_met else missed,
+    ]
 
 
 def _families(results: Results, quoted: Callable[[str], str]) -> dict[str, Table]:

@@ -54,7 +54,7 @@ def parse_options() -> argparse.Namespace:
     add("--rows", type=int, help=f"rows of data (default: {FULL_ROWS:,})")
     add("--seed", type=int, help="decides the data (default: 1)")
     add("--repeats", type=int, help="timed runs of each engine (default: 3 to 15, as time allows)")
-    add("--quick", action="store_true", help=f"{QUICK_ROWS:,} rows, one repeat, little warming")
+    add("--quick", action="store_true", help=f"{QUICK_ROWS:,} rows, one repeat, no warming")
     add("--peers", type=peer_list, default=PEERS, help="a list such as polars,duckdb, or none")
     add("--json", type=Path, metavar="FILE", help="also write the figures and every sample here")
     add("--docs", action="store_true", help=f"also write the tables and the chart of {PAGE.name}")
@@ -69,8 +69,6 @@ def parse_options() -> argparse.Namespace:
         parser.error("a saved file decides --rows and --seed")
     if options.load and options.filter:
         parser.error("--load takes no filter; --update runs some workloads again")
-    if options.repeats is None and options.quick:
-        options.repeats = 1
     for name, least in (("rows", FEWEST_ROWS), ("seed", 0), ("repeats", 1)):
         if (value := getattr(options, name)) is not None and value < least:
             parser.error(f"--{name} must be at least {least}")
@@ -119,6 +117,7 @@ def save(results: Results, options: argparse.Namespace) -> None:
 def run_workloads(
     chosen: list[Workload], order: list[str], results: Results, options: argparse.Namespace
 ) -> None:
+    repeats = options.repeats or (1 if options.quick else None)
     results.commands = list(dict.fromkeys([*results.commands, command_of(options)]))
     with Engines(options.build, shlex.split(options.under)) as engines:
 
@@ -139,7 +138,7 @@ def run_workloads(
             start = time.monotonic()
             taking_part = list(entrants(workload))
             try:
-                figures = measure(taking_part, options.repeats, not options.quick)
+                figures = measure(taking_part, repeats, not options.quick)
                 print(f"{workload.name}: {time.monotonic() - start:.1f} s", file=sys.stderr)
             except BenchError as error:
                 figures = []

@@ -87,9 +87,10 @@ Feed make_feed(const UpdateGraph& graph, const Table& data, const Message& reque
 }
 
 /// Chains of ten tables, whose sources get no rows.
-std::vector<Table> quiet_tables(const UpdateGraph& graph, int count) {
+std::vector<Table> quiet_tables(const UpdateGraph& graph, std::size_t count) {
   std::vector<Table> tables;
-  for (int table = 0; table < count; ++table) {
+  tables.reserve(count);
+  for (std::size_t table = 0; table < count; ++table) {
     tables.push_back(table % 10 == 0 ? graph.publisher({{"Price", Type::Double}}).table()
                                      : tables.back().where("Price > 0"));
   }
@@ -182,7 +183,7 @@ private:
 
   Batch run_ticking(const Message& request, Message& reply) {
     const UpdateGraph graph = new_graph({.clock = Clock::Manual});
-    const std::vector<Table> quiet = quiet_tables(graph, request.value("quiet_tables", 0));
+    const std::vector<Table> quiet = quiet_tables(graph, request.value("quiet_tables", 0U));
     const Feed feed = make_feed(graph, data(request), request);
     Steps steps = with_lookups(request);
     for (const Message& branch : request.at("branches")) {

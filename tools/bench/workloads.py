@@ -138,7 +138,7 @@ def overheads(data: Data) -> Iterator[Workload]:
         ("quiet_tables", plain.feeding(quiet_tables=10_000)),
         ("tracing", plain.feeding(trace=str(data.folder / "trace.jsonl"))),
     ):
-        yield replace(workload, name=f"{plain.name}/{label}").against("without", plain)
+        yield replace(workload, name=f"{plain.name}/{label}").against("a plain run", plain)
 
 
 def memory(data: Data) -> Iterator[Workload]:
