@@ -9,6 +9,10 @@
 namespace tickgraph {
 namespace {
 
+/// Totals that take more than this are fetched some rows ahead.
+constexpr std::size_t cached_bytes = 1 << 19;
+constexpr std::size_t prefetch_distance = 48;
+
 template <class Wide> Chunk read_as(const ColumnSource& column, const GroupedRows& rows) {
   return widen<Wide>(column.read(rows.keys, rows.version()));
 }
@@ -97,15 +101,23 @@ public:
 
   void apply(const GroupedRows& rows) override {
     const Chunk values = read_as<Wide>(*values_, rows);
-    for_each_value(values, rows.sign,
-                   [totals = this->totals().data(), groups = rows.groups.data(),
-                    cells = values.cells<Wide>().data()](std::size_t row, int sign) {
-                     if constexpr (absolute) {
-                       totals[groups[row]].add(magnitude(cells[row]), sign);
-                     } else {
-                       totals[groups[row]].add(cells[row], sign);
-                     }
-                   });
+    Total* const totals = this->totals().data();
+    const GroupId* const groups = rows.groups.data();
+    const auto add = [=, cells = values.cells<Wide>().data()](std::size_t row, int sign) {
+      if constexpr (absolute) {
+        totals[groups[row]].add(magnitude(cells[row]), sign);
+      } else {
+        totals[groups[row]].add(cells[row], sign);
+      }
+    };
+    if (this->totals().size() * sizeof(Total) <= cached_bytes) {
+      for_each_value(values, rows.sign, add);
+      return;
+    }
+    for_each_value(values, rows.sign, [=, last = values.size() - 1](std::size_t row, int sign) {
+      __builtin_prefetch(&totals[groups[std::min(row + prefetch_distance, last)]], 1);
+      add(row, sign);
+    });
   }
 
 private:

@@ -30,7 +30,7 @@ std::uint64_t shared_lineage(std::span<const Vectors> vectors, std::size_t row);
 /// if the group has only grown. The values are added in the same order either way.
 template <class Fold> class VectorFold {
 public:
-  VectorFold(Fold initial, Type wide) : initial_(std::move(initial)), wide_(wide) {}
+  VectorFold(const Fold& initial, Type wide) : initial_(initial), wide_(wide) {}
 
   Chunk operator()(const KernelInput& input, std::span<const Vectors> vectors) {
     std::vector<Vectors::Range> ranges = whole_vectors(input, vectors);
@@ -113,8 +113,8 @@ private:
 };
 
 template <class Fold>
-NodePtr fold_vectors(const Call& call, Type result, Fold initial, Type wide = Type::Null) {
-  const auto fold = std::make_shared<VectorFold<Fold>>(std::move(initial), wide);
+NodePtr fold_vectors(const Call& call, Type result, const Fold& initial, Type wide = Type::Null) {
+  const auto fold = std::make_shared<VectorFold<Fold>>(initial, wide);
   return run_on_vectors(call, result,
                         [fold](const KernelInput& input, std::span<const Vectors> vectors) {
                           return (*fold)(input, vectors);

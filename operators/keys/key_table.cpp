@@ -11,7 +11,7 @@
 namespace tickgraph {
 namespace {
 
-constexpr std::size_t prefetch_distance = 16;
+constexpr std::size_t prefetch_distance = 32;
 constexpr std::uint64_t code_mask = low_bits(32);
 
 std::size_t bits_of(Type type) { return type.is_floating() ? 64 : 8 * type.width(); }
