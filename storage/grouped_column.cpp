@@ -46,6 +46,7 @@ Chunk GroupedColumn::read(Keys keys, Version version) const {
   const auto dictionary = std::make_shared<Dictionary>();
   Chunk packed(type(), keys.size(), dictionary);
   std::vector<Vectors::Range> ranges;
+  std::string bytes;
   for (std::size_t row = 0; row < keys.size();) {
     // Small groups share a read.
     ranges.clear();
@@ -57,7 +58,7 @@ Chunk GroupedColumn::read(Keys keys, Version version) const {
     std::size_t first = 0;
     for (const Vectors::Range& range : ranges) {
       packed.mutable_cells<std::uint32_t>()[range.row] =
-          dictionary->append(pack_vector(elements.slice(first, range.count)));
+          dictionary->append(pack_vector(elements, first, range.count, bytes));
       first += range.count;
     }
   }

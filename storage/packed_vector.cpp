@@ -18,45 +18,59 @@ std::uint64_t word_at(std::string_view packed, std::size_t index) {
   return word;
 }
 
-void pack_entries(const Chunk& elements, std::string& packed) {
-  std::string bytes;
-  for (std::size_t row = 0; row < elements.size(); ++row) {
-    if (!elements.is_null(row)) {
-      bytes += elements.text(row);
-    }
-    put<std::uint64_t>(packed, bytes.size());
+void pack_entries(const Chunk& elements, std::size_t first, std::size_t count,
+                  std::string& packed) {
+  const auto text_at = [&](std::size_t row) {
+    return elements.is_null(row) ? std::string_view() : elements.text(row);
+  };
+  std::uint64_t end = 0;
+  for (std::size_t row = first; row < first + count; ++row) {
+    put(packed, end += text_at(row).size());
   }
-  packed += bytes;
+  for (std::size_t row = first; row < first + count; ++row) {
+    packed += text_at(row);
+  }
 }
 
 } // namespace
 
 std::string pack_vector(const Chunk& elements) {
   std::string packed;
-  const std::size_t size = elements.size();
-  if (size == 0) {
+  pack_vector(elements, 0, elements.size(), packed);
+  return packed;
+}
+
+std::string_view pack_vector(const Chunk& elements, std::size_t first, std::size_t count,
+                             std::string& packed) {
+  packed.clear();
+  if (count == 0) {
     return packed;
   }
-  packed.reserve((1 + words_for(size)) * sizeof(std::uint64_t) + size * elements.type().width());
-  put<std::uint64_t>(packed, size);
-  for (std::size_t word = 0; word < words_for(size); ++word) {
-    const std::uint64_t valid =
-        elements.validity() != nullptr ? elements.validity()[word] : all_bits;
-    put(packed, valid & low_bits(size - word * 64));
+  const std::uint64_t* const validity = elements.validity();
+  const std::size_t width = elements.type().width();
+  packed.reserve((1 + words_for(count)) * sizeof(std::uint64_t) + count * width);
+  put<std::uint64_t>(packed, count);
+  for (std::size_t done = 0; done < count; done += 64) {
+    const std::size_t bits = std::min<std::size_t>(64, count - done);
+    std::uint64_t valid = low_bits(bits);
+    if (validity != nullptr) {
+      copy_bits(validity, first + done, &valid, 0, bits);
+    }
+    put(packed, valid);
   }
   if (elements.type().is_coded()) {
-    pack_entries(elements, packed);
+    pack_entries(elements, first, count, packed);
     return packed;
   }
+  const std::size_t start = packed.size();
   visit_width(elements.type(), [&]<class T>(T) {
-    const std::size_t start = packed.size();
-    packed.append(reinterpret_cast<const char*>(elements.cells<T>().data()), size * sizeof(T));
-    for (std::size_t row = 0; elements.validity() != nullptr && row < size; ++row) {
-      if (elements.is_null(row)) {
-        std::memset(&packed[start + row * sizeof(T)], 0, sizeof(T));
-      }
-    }
+    packed.append(reinterpret_cast<const char*>(&elements.cells<T>()[first]), count * sizeof(T));
   });
+  for (std::size_t row = 0; validity != nullptr && row < count; ++row) {
+    if (elements.is_null(first + row)) {
+      std::memset(&packed[start + row * width], 0, width);
+    }
+  }
   return packed;
 }
 

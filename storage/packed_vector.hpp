@@ -12,6 +12,9 @@
 namespace tickgraph {
 
 std::string pack_vector(const Chunk& elements);
+/// The same for `count` of them from `first` on. The result is in `packed`, whose memory it reuses.
+std::string_view pack_vector(const Chunk& elements, std::size_t first, std::size_t count,
+                             std::string& packed);
 Chunk unpack_vector(Type element, std::string_view packed);
 /// Writes `count` elements, which the vector has from `first` on, to the rows of `to` from `at` on.
 /// `dictionary` is that of `to`.

@@ -163,7 +163,9 @@ public:
   [[nodiscard]] Chunk results(std::span<const GroupId> groups) override {
     const auto dictionary = std::make_shared<Dictionary>();
     Chunk vectors(type(), groups.size(), dictionary);
-    Array<std::optional<OrderedView<T>>> values;
+    Array<OrderedView<T>> values;
+    values.reserve(std::min(8 * groups.size(), block_rows));
+    std::string packed;
     for (std::size_t first = 0, end = 0; first < groups.size(); first = end) {
       // Small groups share a chunk.
       for (values.clear(); end < groups.size() && values.size() < block_rows; ++end) {
@@ -174,13 +176,17 @@ public:
         values.resize(values.size() + (group.has_null ? 1 : 0));
         values.insert(values.end(), group.values.begin(), group.values.end());
       }
-      const Chunk elements = chunk_of_ordered(type().element(), values.size(),
-                                              [&](std::size_t index) { return values[index]; });
+      Chunk elements = chunk_of_ordered(type().element(), values.size(), [&](std::size_t index) {
+        return std::optional(values[index]);
+      });
       for (std::size_t index = first, done = 0; index < end; ++index) {
         const Group& group = groups_[groups[index]];
         const std::size_t size = group.values.size() + (group.has_null ? 1 : 0);
+        if (group.has_null) {
+          elements.set_null(done);
+        }
         vectors.mutable_cells<std::uint32_t>()[index] =
-            dictionary->append(pack_vector(elements.slice(done, size)));
+            dictionary->append(pack_vector(elements, done, size, packed));
         if (size == 0) {
           vectors.set_null(index);
         }
@@ -218,7 +224,11 @@ private:
   bool try_add(Group& group, OrderedView<T> value) {
     Array<T>& values = group.values;
     values.reserve(64 / sizeof(T) / 2);
-    const auto place = std::lower_bound(values.begin(), values.end(), value);
+    // A count has no branch to mispredict.
+    const auto place = std::is_integral_v<T> && values.size() <= 16
+                           ? values.begin() + std::ranges::count_if(
+                                                  values, [&](const T& old) { return old < value; })
+                           : std::lower_bound(values.begin(), values.end(), value);
     if (place != values.end() && *place == value) {
       return true;
     }

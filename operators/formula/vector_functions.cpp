@@ -72,8 +72,9 @@ Chunk vectors_of(const KernelInput& input) {
     }
   }
   const Chunk elements = Chunk::concat(input[0].type(), columns).take(by_row);
+  std::string packed;
   return RowWriter(input, all_bits).fill([&](std::size_t row) {
-    return pack_vector(elements.slice(row * size, size));
+    return pack_vector(elements, row * size, size, packed);
   });
 }
 
