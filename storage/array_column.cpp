@@ -362,19 +362,22 @@ void ArrayColumn::recode(Block& block) {
   block.dictionary = dictionary_.current();
 }
 
-/// Moves a few blocks a cycle to the current dictionary, in step with the writes, so that an old
-/// one is freed without a pause.
+/// Moves blocks to the current dictionary in step with the writes, so that an old one is freed
+/// without a pause.
 void ArrayColumn::free_dead_strings() {
   if (stale_blocks_.empty()) {
     if (!lost_values_ || !dictionary_.has_outgrown()) {
+      rows_written_ = 0;
       return;
     }
     lost_values_ = false;
     dictionary_.restart();
     note_stale_blocks();
   }
-  for (std::size_t budget = 1 + rows_written_ / 1024; budget > 0 && !stale_blocks_.empty();
-       --budget) {
+  constexpr std::size_t rows_per_block = block_rows / 4;
+  constexpr std::size_t rows_per_cycle = 64;
+  for (rows_written_ += rows_per_cycle; rows_written_ >= rows_per_block && !stale_blocks_.empty();
+       rows_written_ -= rows_per_block) {
     Block* block = blocks_.find(stale_blocks_.back());
     if (block != nullptr && block->dictionary != dictionary_.current()) {
       recode(*block);
@@ -405,7 +408,6 @@ void ArrayColumn::end_cycle(std::span<const ThinBlock> thin_blocks) {
     }
   }
   free_dead_strings();
-  rows_written_ = 0;
 }
 
 void list_blocks(const RowSet& rows, std::vector<std::uint64_t>& numbers) {
