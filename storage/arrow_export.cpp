@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <limits>
+#include <list>
 
 namespace tickgraph {
 namespace {
@@ -30,7 +30,8 @@ public:
   [[nodiscard]] std::span<Node*> all() { return pointers_; }
 
 private:
-  std::deque<Node> nodes_;
+  /// Unlike a deque, an empty list allocates nothing.
+  std::list<Node> nodes_;
   std::vector<Node*> pointers_;
 };
 
@@ -134,7 +135,9 @@ void export_entries(std::span<const Chunk> chunks, std::size_t rows, ArrayData& 
     const auto codes = chunk.cells<std::uint32_t>();
     const std::uint64_t* valid = chunk.validity();
     for (std::size_t row = 0; row < codes.size(); ++row) {
-      bytes += valid == nullptr || test_bit(valid, row) ? entries[codes[row]].size() : 0;
+      const std::string_view entry = entries[codes[row]];
+      __builtin_prefetch(entry.data());
+      bytes += valid == nullptr || test_bit(valid, row) ? entry.size() : 0;
       *++end = static_cast<std::int32_t>(bytes);
     }
   }
@@ -164,14 +167,17 @@ void export_cells(Type type, std::span<const Chunk> chunks, ArrayData& data) {
 
 void export_chunks(Type type, std::span<const Chunk> chunks, ArrowArray* out) {
   auto data = std::make_unique<ArrayData>();
+  const bool may_have_nulls = std::ranges::any_of(chunks, &Chunk::validity);
   std::size_t size = 0;
   for (const Chunk& chunk : chunks) {
-    data->validity.resize(words_for(size + chunk.size()));
-    copy_bits(chunk.validity(), 0, data->validity.data(), size, chunk.size());
+    if (may_have_nulls) {
+      data->validity.resize(words_for(size + chunk.size()));
+      copy_bits(chunk.validity(), 0, data->validity.data(), size, chunk.size());
+    }
     size += chunk.size();
   }
   out->length = static_cast<std::int64_t>(size);
-  out->null_count = out->length;
+  out->null_count = may_have_nulls ? out->length : 0;
   for (const std::uint64_t word : data->validity) {
     out->null_count -= std::popcount(word);
   }

@@ -67,6 +67,7 @@ std::vector<std::vector<Chunk>> read_all(std::span<const ColumnPtr> columns, con
     return dynamic_cast<const LazyColumn&>(*columns[column]);
   };
   std::vector<Task> tasks;
+  tasks.reserve(columns.size());
   for (const std::size_t& column : files) {
     for (LazyColumn::Stretch& stretch : lazy(column).stretches(rows)) {
       tasks.push_back({.columns = {&column, 1}, .stretch = std::move(stretch)});
