@@ -109,7 +109,17 @@ bool TraceWriter::make_room(trace::Record& record, IfBehind if_behind) {
   auto* cycle = std::get_if<trace::Cycle>(&record);
   const auto* between = std::get_if<trace::Between>(&record);
   if (cycle == nullptr && between == nullptr) {
-    return true;
+    const bool recurs = std::holds_alternative<trace::Pushdown>(record) ||
+                        std::holds_alternative<trace::Window>(record);
+    if (!recurs || added_lines_ - written_lines_ < 2 * most_waiting_lines) {
+      return true;
+    }
+    // These name no graph. Only one on the wall clock can run this far ahead, and it is dropping.
+    const std::scoped_lock lock(mutex_);
+    if (!dropped_.empty()) {
+      ++dropped_.begin()->second.records;
+    }
+    return dropped_.empty();
   }
   const Duration took =
       cycle != nullptr ? cycle->late + (cycle->end - cycle->start) : between->end - between->start;

@@ -61,10 +61,11 @@ Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields, Othe
       fmt::format_to(lines.data() + (quoted.data() - text.window().data()), "{:<{}}", word,
                      quoted.size());
     };
+    const std::string name(key);
     if (other_keys == OtherKeys::Infer) {
-      block.non_finite_keys.emplace(key);
+      block.non_finite_keys.insert(name);
       replace_in(window, "null");
-    } else if (const auto field = options.explicit_schema->GetFieldByName(std::string(key));
+    } else if (const auto field = options.explicit_schema->GetFieldByName(name);
                field && holds_fractions(*field->type())) {
       if (with_signs.empty()) {
         with_signs = window;

@@ -1,3 +1,4 @@
+#include "base/trace_writer.hpp"
 #include "tests/runtime/fixture.hpp"
 
 #include <nlohmann/json.hpp>
@@ -173,6 +174,41 @@ TEST_CASE("a wall-clock graph drops what a stalled sink cannot take, and says so
   CHECK(count("cycle") == graph.stats().cycles);
   CHECK(count("node") + dropped["records"].get<std::int64_t>() == 100 * count("cycle"));
   CHECK(dropped["last_step"] == graph.stats().cycles);
+}
+
+TEST_CASE("a stalled sink does not make filters' records pile up") {
+  std::promise<void> go_on;
+  std::atomic<bool> stalls = false;
+  std::string text;
+  const Settings settings;
+  TraceWriter writer({.sink =
+                          [&, stall = go_on.get_future().share()](std::string_view lines) {
+                            if (stalls) {
+                              stall.wait();
+                            }
+                            text += lines;
+                          }},
+                     settings, SteadyTime());
+  stalls = true;
+  constexpr std::int64_t cycles = 150'000;
+  for (std::int64_t step = 1; step <= cycles; ++step) {
+    writer.add(trace::Between{"live", step, "snapshot", 0, {}, {}}, IfBehind::Drop);
+    writer.add(trace::Pushdown{}, IfBehind::Wait);
+  }
+  go_on.set_value();
+  writer.close();
+  std::int64_t kept = 0;
+  std::int64_t dropped = 0;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(R"({"event":"dropped")")) {
+      dropped += json::parse(line)["records"].get<std::int64_t>();
+    } else {
+      ++kept;
+    }
+  }
+  CHECK(kept < cycles);
+  CHECK(kept + dropped == 1 + 2 * cycles);
 }
 
 TEST_CASE("what a sink throws comes back from flush_trace") {
