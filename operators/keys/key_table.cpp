@@ -5,6 +5,8 @@
 #include "operators/keys/ordered_word.hpp"
 #include "storage/cells.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -14,13 +16,16 @@ namespace {
 constexpr std::size_t prefetch_distance = 32;
 constexpr std::uint64_t code_mask = low_bits(32);
 
+using KeyChunks = boost::container::small_vector<Chunk, 4>;
+
 std::size_t bits_of(Type type) { return type.is_floating() ? 64 : 8 * type.width(); }
 
 } // namespace
 
 KeyTable::KeyTable(std::span<const Field> fields)
     : by_code_(fields.size() == 1 && fields[0].type.is_coded()),
-      is_integer_(fields.size() == 1 && !by_code_ && !fields[0].type.is_floating()) {
+      may_use_grid_(!by_code_ && std::ranges::none_of(fields, &Type::is_floating, &Field::type)),
+      grid_(may_use_grid_ ? fields.size() : 0) {
   std::size_t used = 0;
   for (const Field& field : fields) {
     if (field.type.is_vector()) {
@@ -30,7 +35,7 @@ KeyTable::KeyTable(std::span<const Field> fields)
     if (used % 64 + bits_of(field.type) > 64) {
       used = words_for(used) * 64;
     }
-    columns_.push_back({field.type, used / 64, used % 64});
+    columns_.push_back({field.type, used / 64, used % 64, low_bits(bits_of(field.type))});
     used += bits_of(field.type);
   }
   value_words_ = words_for(used);
@@ -43,10 +48,14 @@ void KeyTable::find_or_add(std::span<const Chunk> keys, std::size_t count, Id* i
     std::fill_n(ids, count, size() == 0 ? add_key(nullptr) : 0);
     return;
   }
-  const Chunk codes = by_code_ ? codes_of(columns_[0], keys[0]) : Chunk();
+  KeyChunks own;
+  for (KeyColumn& column : columns_) {
+    const Chunk& values = keys[own.size()];
+    own.push_back(column.type.is_coded() ? codes_of(column, values) : values);
+  }
   if (by_code_) {
     // A few keys of a large dictionary, as each key of a transform has, do not pay for an array.
-    const std::size_t entries = codes.dictionary()->size();
+    const std::size_t entries = own[0].dictionary()->size();
     const std::size_t affordable = 16 * (size() + count) + 64;
     if (slots_.empty() && entries > 2 * affordable && entries >= ids_by_place_.size()) {
       ids_by_place_ = Array<Id>();
@@ -56,26 +65,20 @@ void KeyTable::find_or_add(std::span<const Chunk> keys, std::size_t count, Id* i
       rebuild_index();
     }
     if (slots_.empty()) {
-      look_up_codes(codes, ids);
+      look_up_codes(own[0], ids);
       return;
     }
   }
-  const Buffer packed = pack_all(keys, count, [&](std::size_t index) {
-    return by_code_ ? codes : codes_of(columns_[index], keys[index]);
-  });
-  if (is_integer_) {
-    make_room(packed.data<std::uint64_t>(), count);
+  if (slots_.empty() && find_on_grid({own.data(), own.size()}, count, ids)) {
+    return;
   }
-  if (slots_.empty()) {
-    const std::uint64_t* key = packed.data<std::uint64_t>();
-    for (std::size_t row = find_values(key, count, ids) ? count : 0; row < count; ++row, key += 2) {
-      Id& id = ids_by_place_[place_of(key)];
-      ids[row] = id = id != no_id ? id : add_key(key);
-    }
+  const Buffer packed = pack_all({own.data(), own.size()}, count);
+  if (slots_.empty() && add_on_grid(packed.data<std::uint64_t>(), count, ids)) {
     return;
   }
   const auto add = [this](const std::uint64_t* key, std::size_t at) {
     const Id id = add_key(key);
+    note_on_grid(key);
     slots_[at] = slot_for(key, id);
     if (2 * size() > slots_.size()) {
       rebuild_slots();
@@ -87,6 +90,9 @@ void KeyTable::find_or_add(std::span<const Chunk> keys, std::size_t count, Id* i
   } else {
     probe<false>(packed.data<std::uint64_t>(), count, ids, add);
   }
+  if (grid_.suits(size())) {
+    rebuild_index();
+  }
 }
 
 void KeyTable::find(std::span<const Chunk> keys, std::size_t count, Id* ids) const {
@@ -94,20 +100,23 @@ void KeyTable::find(std::span<const Chunk> keys, std::size_t count, Id* ids) con
     std::fill_n(ids, count, size() == 0 ? no_id : 0);
     return;
   }
-  const auto codes_at = [&](std::size_t index) {
-    const KeyColumn& column = columns_[index];
-    return keys[index].dictionary() == column.dictionary ? keys[index]
-                                                         : column.finder->find(keys[index]);
-  };
-  if (by_code_ && slots_.empty()) {
-    find_codes(codes_at(0), ids);
+  KeyChunks own;
+  for (const KeyColumn& column : columns_) {
+    const Chunk& values = keys[own.size()];
+    const bool is_foreign = column.type.is_coded() && values.dictionary() != column.dictionary;
+    own.push_back(is_foreign ? column.finder->find(values) : values);
+  }
+  if (slots_.empty()) {
+    if (by_code_) {
+      find_codes(own[0], ids);
+    } else {
+      find_on_grid({own.data(), own.size()}, count, ids);
+    }
     return;
   }
-  const Buffer packed = pack_all(keys, count, codes_at);
+  const Buffer packed = pack_all({own.data(), own.size()}, count);
   const auto give_up = [](const std::uint64_t* /*key*/, std::size_t /*at*/) { return no_id; };
-  if (slots_.empty()) {
-    find_values(packed.data<std::uint64_t>(), count, ids);
-  } else if (value_words_ == 1) {
+  if (value_words_ == 1) {
     probe<true>(packed.data<std::uint64_t>(), count, ids, give_up);
   } else {
     probe<false>(packed.data<std::uint64_t>(), count, ids, give_up);
@@ -122,13 +131,12 @@ void KeyTable::prepare_to_find() const {
   }
 }
 
-template <class Codes>
-Buffer KeyTable::pack_all(std::span<const Chunk> keys, std::size_t count, Codes codes_at) const {
+Buffer KeyTable::pack_all(std::span<const Chunk> keys, std::size_t count) const {
   Buffer buffer(count * key_words_ * sizeof(std::uint64_t));
   auto* packed = buffer.data<std::uint64_t>();
   std::fill_n(packed, count * key_words_, 0);
   for (std::size_t index = 0; index < columns_.size(); ++index) {
-    pack(index, columns_[index].type.is_coded() ? codes_at(index) : keys[index], packed);
+    pack(index, keys[index], packed);
   }
   return buffer;
 }
@@ -143,6 +151,7 @@ Chunk KeyTable::codes_of(KeyColumn& column, const Chunk& strings) {
   }
   if (!column.interner) {
     own_strings(column);
+    measure_grid();
     rebuild_index();
   }
   return column.interner->recode(strings);
@@ -179,7 +188,7 @@ void KeyTable::pack(std::size_t index, const Chunk& values, std::uint64_t* packe
   const KeyColumn& column = columns_[index];
   const std::size_t stride = key_words_;
   const std::size_t shift = column.shift;
-  const std::uint64_t mask = low_bits(bits_of(column.type));
+  const std::uint64_t mask = column.mask;
   std::uint64_t* const words = packed + column.word;
   visit_cell(column.type.is_coded() ? Type::Int : column.type, [&]<class T>(T) {
     const auto cells = values.cells<T>();
@@ -236,47 +245,61 @@ void KeyTable::find_codes(const Chunk& codes, Id* ids) const {
   }
 }
 
-void KeyTable::make_room(const std::uint64_t* packed, std::size_t count) {
-  std::uint64_t lowest = lowest_;
-  std::uint64_t highest = highest_;
-  for (const std::uint64_t* key = packed; key != packed + 2 * count; key += 2) {
-    lowest = std::min(lowest, key[1] != 0 ? lowest : key[0]);
-    highest = std::max(highest, key[0]);
-  }
-  lowest_ = lowest;
-  highest_ = highest;
-  const auto is_inside = [this](std::uint64_t value) {
-    return value - first_value_ < ids_by_place_.size() - 2;
-  };
-  if (slots_.empty()
-          ? !is_inside(lowest) || !is_inside(highest) || highest - lowest >= ids_by_place_.size()
-          : are_values_close()) {
-    rebuild_index();
-  }
-}
-
-bool KeyTable::are_values_close() const {
-  return is_integer_ && lowest_ <= highest_ && highest_ - lowest_ < 4 * size() + 1024;
-}
-
-std::size_t KeyTable::place_of(const std::uint64_t* key) const {
-  return key[1] != 0 ? 0 : 1 + std::min(key[0] - first_value_, ids_by_place_.size() - 2);
-}
-
-bool KeyTable::find_values(const std::uint64_t* packed, std::size_t count, Id* ids) const {
-  // Two short loops overlap more cache misses than one long one.
-  const Buffer buffer(count * sizeof(std::size_t));
-  auto* const places = buffer.data<std::size_t>();
-  for (std::size_t row = 0; row < count; ++row) {
-    places[row] = place_of(packed + 2 * row);
+bool KeyTable::find_on_grid(std::span<const Chunk> keys, std::size_t count, Id* ids) const {
+  // Short loops overlap more cache misses than one long one. Until the last, `ids` holds places.
+  std::fill_n(ids, count, 0);
+  for (std::size_t column = 0; column < keys.size(); ++column) {
+    grid_.extend(ids, column, keys[column]);
   }
   const Id* const known = ids_by_place_.data();
   Id highest = 0;
-  for (std::size_t row = 0; row < count; ++row) {
-    ids[row] = known[places[row]];
-    highest = std::max(highest, ids[row]);
+  for (Id& id : std::span(ids, count)) {
+    id = known[id];
+    highest = std::max(highest, id);
   }
   return highest != no_id;
+}
+
+bool KeyTable::add_on_grid(const std::uint64_t* packed, std::size_t count, Id* ids) {
+  for (std::size_t row = 0; row < count; ++row) {
+    if (ids[row] == no_id) {
+      note_on_grid(packed + row * key_words_);
+    }
+  }
+  if (!grid_.covers_noted()) {
+    rebuild_index();
+  }
+  for (std::size_t row = 0; slots_.empty() && row < count; ++row) {
+    if (ids[row] == no_id) {
+      const std::uint64_t* key = packed + row * key_words_;
+      Id& id = ids_by_place_[place_of(key)];
+      ids[row] = id = id != no_id ? id : add_key(key);
+    }
+  }
+  return slots_.empty();
+}
+
+inline std::optional<std::uint64_t> KeyTable::word_of(const std::uint64_t* key,
+                                                      std::size_t column) const {
+  const KeyColumn& at = columns_[column];
+  return test_bit(key + value_words_, column) ? std::nullopt
+                                              : std::optional(key[at.word] >> at.shift & at.mask);
+}
+
+inline void KeyTable::note_on_grid(const std::uint64_t* key) {
+  for (std::size_t column = 0; may_use_grid_ && column < columns_.size(); ++column) {
+    if (const auto word = word_of(key, column)) {
+      grid_.note(column, *word);
+    }
+  }
+}
+
+inline KeyGrid::Place KeyTable::place_of(const std::uint64_t* key) const {
+  KeyGrid::Place place = 0;
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    place = grid_.extend(place, column, word_of(key, column));
+  }
+  return place;
 }
 
 inline KeyTable::Slot KeyTable::slot_for(const std::uint64_t* key, Id id) const {
@@ -360,15 +383,10 @@ KeyTable::Id KeyTable::add_key(const std::uint64_t* key) {
 }
 
 void KeyTable::keep_only(const std::function<bool(Id)>& keep) {
-  lowest_ = all_bits;
-  highest_ = 0;
   for (Id id = static_cast<Id>(in_use_.size()); id-- > 0;) {
     if (in_use_[id] && !keep(id)) {
       in_use_[id] = false;
       free_ids_.push_back(id);
-    } else if (in_use_[id] && is_integer_ && keys_[id * key_words_ + 1] == 0) {
-      lowest_ = std::min(lowest_, keys_[id * key_words_]);
-      highest_ = std::max(highest_, keys_[id * key_words_]);
     }
   }
   for (KeyColumn& column : columns_) {
@@ -377,18 +395,25 @@ void KeyTable::keep_only(const std::function<bool(Id)>& keep) {
       own_strings(column);
     }
   }
+  measure_grid();
   rebuild_index();
+}
+
+void KeyTable::measure_grid() {
+  grid_.forget_noted();
+  for (Id id = 0; may_use_grid_ && id < in_use_.size(); ++id) {
+    if (in_use_[id]) {
+      note_on_grid(keys_.data() + id * key_words_);
+    }
+  }
 }
 
 void KeyTable::rebuild_index() {
   if (by_code_ && slots_.empty()) {
     const DictionaryPtr& dictionary = columns_[0].dictionary;
     ids_by_place_ = Array<Id>(dictionary ? std::size_t{dictionary->size()} + 1 : 0, no_id);
-  } else if (are_values_close()) {
-    // With room on both sides, the values must spread by a share before the next rebuild.
-    const std::uint64_t margin = (highest_ - lowest_) / 4 + 64;
-    first_value_ = lowest_ - margin;
-    ids_by_place_ = Array<Id>(highest_ - lowest_ + 2 * margin, no_id);
+  } else if (grid_.suits(size())) {
+    ids_by_place_ = Array<Id>(grid_.lay_out(), no_id);
     slots_ = Array<Slot>();
   } else {
     ids_by_place_ = Array<Id>();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "operators/keys/key_grid.hpp"
 #include "storage/interner.hpp"
 
 #include <functional>
@@ -12,8 +13,8 @@ class CodeFinder;
 /// Gives each distinct tuple of key values a small dense id. Null matches null and NaN matches NaN.
 ///
 /// A tuple is packed into words, with strings as dictionary codes, so no string is hashed per row.
-/// A single string key needs no hashing at all: its code indexes an array. So does the value
-/// of a single integer key, while the values lie close together.
+/// A single string key needs no hashing at all: its code indexes an array. So does any tuple
+/// of codes and integers, while their values lie close together.
 class KeyTable {
 public:
   using Id = std::uint32_t;
@@ -48,6 +49,7 @@ private:
     Type type;
     std::size_t word;
     std::size_t shift;
+    std::uint64_t mask;
     /// What a string key's codes refer to: the first distinct dictionary that arrived, for as long
     /// as no other does, and after that the interner's.
     DictionaryPtr dictionary{};
@@ -65,24 +67,26 @@ private:
 
   Chunk codes_of(KeyColumn& column, const Chunk& strings);
   void own_strings(KeyColumn& column);
-  template <class Codes>
-  Buffer pack_all(std::span<const Chunk> keys, std::size_t count, Codes codes_at) const;
+  Buffer pack_all(std::span<const Chunk> keys, std::size_t count) const;
   void pack(std::size_t index, const Chunk& values, std::uint64_t* packed) const;
   void look_up_codes(const Chunk& codes, Id* ids);
   void find_codes(const Chunk& codes, Id* ids) const;
-  /// Chooses between the array and the hash table for integer keys, before `packed` are added.
-  void make_room(const std::uint64_t* packed, std::size_t count);
-  [[nodiscard]] bool are_values_close() const;
-  /// In `ids_by_place_`, whose last place stands for all values outside it.
-  [[nodiscard]] std::size_t place_of(const std::uint64_t* key) const;
-  /// Returns whether all were there.
-  bool find_values(const std::uint64_t* packed, std::size_t count, Id* ids) const;
+  /// Takes strings as our codes. Returns whether all keys were there.
+  bool find_on_grid(std::span<const Chunk> keys, std::size_t count, Id* ids) const;
+  /// For the keys that `find_on_grid` missed. Returns false if they made it give up the grid.
+  bool add_on_grid(const std::uint64_t* packed, std::size_t count, Id* ids);
+  [[nodiscard]] std::optional<std::uint64_t> word_of(const std::uint64_t* key,
+                                                     std::size_t column) const;
+  void note_on_grid(const std::uint64_t* key);
+  [[nodiscard]] KeyGrid::Place place_of(const std::uint64_t* key) const;
   /// Gives a key that is absent the id `on_absent(key, slot index)`.
   template <bool OneWord, class OnAbsent>
   void probe(const std::uint64_t* packed, std::size_t count, Id* ids, OnAbsent on_absent) const;
   [[nodiscard]] Slot slot_for(const std::uint64_t* key, Id id) const;
   [[nodiscard]] std::size_t home_of(const Slot& slot) const;
   Id add_key(const std::uint64_t* key);
+  /// After keys have gone, or their codes have changed.
+  void measure_grid();
   void rebuild_index();
   void rebuild_slots();
 
@@ -91,18 +95,15 @@ private:
   std::size_t value_words_ = 0;
   std::size_t key_words_ = 0;
   bool by_code_;
-  bool is_integer_;
+  bool may_use_grid_;
 
   Array<std::uint64_t> keys_;
   Array<bool> in_use_;
   Array<Id> free_ids_;
   Array<Slot> slots_;
-  /// In place of `slots_`: null's id, and then the ids by code, or by value from `first_value_` on.
+  /// In place of `slots_`: the ids by place on the grid, or else null's id and then those by code.
   Array<Id> ids_by_place_;
-  std::uint64_t first_value_ = 0;
-  /// Of the words of a single integer key.
-  std::uint64_t lowest_ = ~std::uint64_t{0};
-  std::uint64_t highest_ = 0;
+  KeyGrid grid_;
 };
 
 } // namespace tickgraph

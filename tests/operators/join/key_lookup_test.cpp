@@ -168,6 +168,49 @@ TEST_CASE("integer keys keep their ids as they close ranks, spread out and die")
   });
 }
 
+TEST_CASE("compound keys keep their ids on and off the grid") {
+  for_each_seed(20, [](std::uint64_t seed) {
+    Random random(seed);
+    const std::array fields{Field{"Sym", Type::String}, Field{"Desk", Type::Int},
+                            Field{"Day", Type::Long}};
+    KeyTable table(fields);
+    std::map<std::string, KeyTable::Id> expected;
+    for (std::int64_t round = 0; round < 30; ++round) {
+      const std::int64_t spread = round % 10 == 7 ? 1'000'000 : 3;
+      std::array<std::vector<Value>, 3> values;
+      std::vector<std::string> names(random.any_scale(500));
+      for (std::string& name : names) {
+        const std::array<Value, 3> key = {std::to_string(random.below(4)),
+                                          random.between(0, spread),
+                                          random.between(round - 12, round - 10)};
+        for (std::size_t column = 0; column < key.size(); ++column) {
+          values[column].push_back(random.one_in(9) ? Value() : key[column]);
+          name += values[column].back().to_string() + "/";
+        }
+      }
+      const std::array keys{Chunk::of(Type::String, values[0]), Chunk::of(Type::Int, values[1]),
+                            Chunk::of(Type::Long, values[2])};
+      Ids known(names.size());
+      Ids wanted(names.size());
+      table.find(keys, names.size(), known.data());
+      std::ranges::transform(names, wanted.begin(), [&](const std::string& name) {
+        return expected.contains(name) ? expected[name] : none;
+      });
+      REQUIRE(known == wanted);
+      table.find_or_add(keys, names.size(), known.data());
+      for (std::size_t row = 0; row < names.size(); ++row) {
+        wanted[row] = expected.emplace(names[row], known[row]).first->second;
+      }
+      REQUIRE(known == wanted);
+      REQUIRE(table.size() == expected.size());
+      if (round % 10 == 9) {
+        std::erase_if(expected, [](const auto& entry) { return entry.second > 10; });
+        table.keep_only([](KeyTable::Id id) { return id <= 10; });
+      }
+    }
+  });
+}
+
 TEST_CASE("several threads find keys at once, from dictionaries of their own") {
   const std::array fields{Field{"Sym", Type::String}};
   KeyTable table(fields);
