@@ -78,11 +78,18 @@ def apply(table: Any, request: Json) -> Any:
 
 
 def run_static(source: Any, request: Json, reply: Json) -> Any:
-    to_arrow = api("arrow").to_arrow
+    readers: dict[str, Callable[[Any], object]] = {
+        "arrow": lambda table: api("arrow").to_arrow(table),
+        # Gathers every column, as C++ does, and converts none.
+        "stream": lambda table: table.__arrow_c_stream__(),
+        "text": lambda table: table.to_string(),
+    }
     start = time.perf_counter()
-    rows = to_arrow(apply(source, request))
+    result = apply(source, request)
+    rows = readers[request["read_as"]](result)
     reply["seconds"] = time.perf_counter() - start
-    return rows
+    del rows
+    return api("arrow").to_arrow(result) if request["checksum"] else None
 
 
 def make_feed(source: Any, request: Json) -> tuple[Any, list[Step]]:

@@ -165,7 +165,7 @@ def memory(data: Data) -> Iterator[Workload]:
 
 def starts(data: Data) -> Iterator[Workload]:
     few = whole("start", "sum_by_100", replace(data, rows=1_000), "static")
-    few = replace(few, measure="time", fresh=True)
+    few = replace(few.feeding(read_as="text"), measure="time", fresh=True)
     for label, ours, theirs in (
         ("cpp", OURS, "deephaven"),
         ("command", "command", "deephaven"),
@@ -183,7 +183,9 @@ def interfaces(data: Data) -> Iterator[Workload]:
     for name in ("sum_by_100", "min_by", "sort_head"):
         yield through("command", replace(whole("command", name, data, "file"), fresh=True))
     for name in ("where", "update", "sum_by_100", "last_by", "sort_double", "natural_join"):
-        yield through("python", whole("python", name, data, "static"))
+        for form in ("stream", "arrow"):
+            workload = whole("python", name, data, "static").feeding(read_as=form)
+            yield through("python", replace(workload, name=f"{workload.name}/{form}"))
     for name in ("where", "update", "sum_by_100"):
         size = APPENDING_CYCLES["100k"]
         appending = ticking(f"python/{name}/appending", data, QUERIES[name], "append_only", size)
