@@ -76,6 +76,15 @@ Sample best_sample(const Text& text, std::optional<char> delimiter) {
   return best;
 }
 
+bool looks_like_value(std::string_view text) {
+  const Shape shape = shape_of(text);
+  // (1) and 65- head columns.
+  const bool is_label =
+      (shape.clues >> DoubtfulMinus & 1) != 0 && text.find_first_of(".,") == std::string_view::npos;
+  return text.find_first_of("0123456789") != std::string_view::npos &&
+         shape.family != Family::Text && !is_label;
+}
+
 void require_names(const Sample::Row& row, const CsvOptions& options) {
   for (const Cell& cell : row.cells) {
     if (cell.text.find('\0') != std::string_view::npos) {
@@ -84,8 +93,7 @@ void require_names(const Sample::Row& row, const CsvOptions& options) {
            "example to UTF-16LE",
            row.line);
     }
-    if (!options.header && cell.text.find_first_of("0123456789") != std::string_view::npos &&
-        shape_of(cell.text).family != Family::Text) {
+    if (!options.header && looks_like_value(cell.text)) {
       fail(ErrorKind::BadInput,
            "line {}: '{}' looks like a value and not a column's name; set the option 'header' to "
            "false if the file has no names and to true if these are the names, or set 'skip_rows' "

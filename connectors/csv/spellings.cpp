@@ -152,6 +152,7 @@ Shape number_shape(std::string_view text) {
   // Labels and area codes have brackets too.
   const bool is_surely_number = !text.ends_with(')') && !text.ends_with('-');
   const std::string_view size = without_odd_minus(text);
+  const bool has_sure_minus = is_surely_number && (text.starts_with('-') || !size.empty());
   text = size.empty() ? text : size;
   const auto point = read_number(text, '.');
   const std::size_t mark = std::min(text.find('.'), text.find(','));
@@ -167,7 +168,8 @@ Shape number_shape(std::string_view text) {
   const Number& number = point ? *point : *comma;
   const bool is_rounded = number.whole && static_cast<long double>(*number.whole) != number.value;
   return {Family::Number,
-          clue_if(is_surely_number, SurelyNumber) | clue_if(!point, NotPointNumber) |
+          clue_if(is_surely_number, SurelyNumber) | clue_if(!is_surely_number, DoubtfulMinus) |
+              clue_if(has_sure_minus, SureMinus) | clue_if(!point, NotPointNumber) |
               clue_if(!comma, NotCommaNumber) | clue_if(point && !point->whole, PointFraction) |
               clue_if(comma && !comma->whole, CommaFraction) |
               clue_if(!comma && !number.whole, SurelyPoint) |

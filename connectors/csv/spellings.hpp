@@ -65,6 +65,8 @@ inline constexpr std::size_t family_count = 6;
 /// What a cell shows about its column.
 enum Clue : std::uint8_t {
   SurelyNumber,     ///< It is a number, and not one such as (5) or 5-, which may be a label.
+  DoubtfulMinus,    ///< It is such a one.
+  SureMinus,        ///< It is a number after a minus sign.
   NotPointNumber,   ///< It is no number if the decimal mark is a point.
   NotCommaNumber,   ///< The same for a comma.
   PointFraction,    ///< It is not whole if the decimal mark is a point.

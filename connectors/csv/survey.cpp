@@ -35,6 +35,7 @@ public:
         plan.decimal == '.' && column.has(NotPointNumber) && !column.has(SurelyComma);
     if (!column.given_type && !is_dotted) {
       require_one_family(column);
+      require_clear_signs(column);
       plan.field.type = type_of(column, plan.decimal);
     }
     if (plan.field.type == Type::Instant && options_.time_zone.empty()) {
@@ -60,6 +61,16 @@ private:
       column.refuse(*odd, fmt::format("is among values that are {}; mend it, list it in the option "
                                       "'null_values', or make the column a string in 'types'",
                                       plurals[usual]));
+    }
+  }
+
+  /// Only amounts write a minus as (5) or 5-. Among years or grades, or beside -5, those mean more.
+  static void require_clear_signs(const Evidence& column) {
+    const bool has_amounts = column.has(PointFraction) || column.has(CommaFraction) ||
+                             column.has(NotPointNumber) || column.has(NotCommaNumber);
+    if (!has_amounts || column.has(SureMinus)) {
+      column.refuse_any(DoubtfulMinus, "may be a negative number or a label; make the column a "
+                                       "long, a double or a string in the option 'types'");
     }
   }
 
@@ -154,12 +165,13 @@ void Evidence::add_block(std::span<const Cell> cells, std::span<const std::int64
   constexpr std::size_t digits_in_a_double = 15;
   const bool is_whole = usual_type.is_number() && !usual_type.is_floating();
   std::optional<Family> usual_family;
-  // No usual cell that is shorter can show anything new.
+  // No usual cell that is shorter can show anything new, but for its sign.
   std::size_t telling_size = 0;
   std::size_t counted = 0;
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const bool is_usual = usual[row] != 0 && !is_marked_as_text(cells[row], quotes_words);
-    if (is_usual && cells[row].text.size() < telling_size) {
+    if (is_usual && cells[row].text.size() < telling_size &&
+        (has(SureMinus) || cells[row].text[0] != '-')) {
       ++counted;
       continue;
     }

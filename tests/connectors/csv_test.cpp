@@ -120,10 +120,25 @@ TEST_CASE("numbers lose no digit") {
 }
 
 TEST_CASE("negative numbers as accounts and typesetters write them") {
-  CHECK(read("X\n1.5\n(2.25)\n3-\n\u22124\n") == "X double | 1.5 | -2.25 | -3.0 | -4.0");
+  CHECK(read("X\n1.5\n(2.25)\n3-\n") == "X double | 1.5 | -2.25 | -3.0");
+  CHECK(read("X\n-1\n\u22124\n") == "X long | -1 | -4");
+  CHECK(read("X\n\"1,234,567\"\n(5)\n") == "X long | 1234567 | -5");
   CHECK(read("X;Y\n1;a\n(1.234,5);b\n") == "X double, Y string | 1.0, <a> | -1234.5, <b>");
   CHECK(read("X\n(1)\n(2)\n") == "X string | <(1)> | <(2)>");
   CHECK(read("X\n(1)\n", {.types = {{"X", Type::Int}}}) == "X int | -1");
+}
+
+TEST_CASE("brackets and dashes that may be no minus are refused") {
+  check_refused("Years\n1990\n2005-\n", "line 3, column 'Years': '2005-' may be a negative");
+  check_refused("Area\n(212)\n650\n", "line 2, column 'Area': '(212)' may be a negative");
+  check_refused("X\n\u22121.25\n(0.31)\n", "line 3, column 'X': '(0.31)' may be a negative");
+  check_refused("X\n(0.31)\n" + repeated("1.25\n", 2'000) + "-1.25\n", "line 2, column 'X'");
+  CHECK(read("X\n1\n2-\n", {.types = {{"X", Type::Long}}}) == "X long | 1 | -2");
+}
+
+TEST_CASE("a label such as (1) or 65- may name a column") {
+  CHECK(read("Name,(1),65-\na,1,2\n").ends_with("long | <a>, 1, 2"));
+  check_refused("a,(1.25)\nb,2.5\n", "line 1: '(1.25)' looks like a value");
 }
 
 TEST_CASE("a spreadsheet's errors do not turn numbers into text, however many they are") {
