@@ -96,7 +96,7 @@ void HostFunctions::lend(const std::string& name, const std::shared_ptr<const Fu
                                         entry.parameters == function->parameters;
                                }),
           "it is already registered with these parameters");
-  entries_.push_back({name, function->parameters, function});
+  entries_.push_back({name, function->parameters, function, next_number_++});
   // Formulas that are being compiled keep the old registry.
   auto all = std::make_shared<formula::FunctionRegistry>(builtins);
   for (const Entry& entry : entries_) {
@@ -109,6 +109,17 @@ void HostFunctions::lend(const std::string& name, const std::shared_ptr<const Fu
 std::shared_ptr<const formula::FunctionRegistry> HostFunctions::registry() const {
   const std::scoped_lock lock(mutex_);
   return registry_;
+}
+
+std::string HostFunctions::identities_in(std::string_view text) const {
+  const std::scoped_lock lock(mutex_);
+  std::string identities;
+  for (const Entry& entry : entries_) {
+    if (!entry.function.expired() && text.find(entry.name) != std::string_view::npos) {
+      identities += fmt::format("#{}", entry.number);
+    }
+  }
+  return identities;
 }
 
 void HostFunctions::clear() {

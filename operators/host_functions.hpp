@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tickgraph {
@@ -23,6 +24,8 @@ public:
   void lend(const std::string& name, const std::shared_ptr<const Function>& function);
   /// Null while the host has added none.
   [[nodiscard]] std::shared_ptr<const formula::FunctionRegistry> registry() const;
+  /// Tells apart the functions that `text` may call, since a lent one's name can pass to another.
+  [[nodiscard]] std::string identities_in(std::string_view text) const;
   /// A function may hold handles, and through them this object.
   void clear();
 
@@ -31,11 +34,13 @@ private:
     std::string name;
     std::vector<Type> parameters;
     std::weak_ptr<const Function> function;
+    std::size_t number;
   };
 
   mutable std::mutex mutex_;
   std::shared_ptr<const formula::FunctionRegistry> registry_;
   std::vector<Entry> entries_;
+  std::size_t next_number_ = 0;
   std::vector<std::shared_ptr<const Function>> kept_;
 };
 

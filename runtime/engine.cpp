@@ -36,8 +36,10 @@ std::shared_ptr<ActorSystem> start_system(const RuntimeOptions& options,
 }
 
 /// Equal for calls that do the same. Types count: 1 and 1.0 give different columns.
-std::string memo_key(const Node& node, std::span<const HandlePtr> parents, const Params& params) {
-  std::string key = node.operation + node.arguments_json;
+std::string memo_key(const Node& node, std::span<const HandlePtr> parents, const Params& params,
+                     const HostFunctions& functions) {
+  std::string key =
+      node.operation + node.arguments_json + functions.identities_in(node.arguments_json);
   for (const HandlePtr& parent : parents) {
     key += fmt::format("@{}", parent->node->id);
   }
@@ -155,7 +157,8 @@ HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
 HandlePtr Engine::derive(const NodePtr& node, std::span<const HandlePtr> parents, MakeOperator make,
                          const Params& params) {
   try {
-    return create(node, nullptr, parents, std::move(make), memo_key(*node, parents, params));
+    return create(node, nullptr, parents, std::move(make),
+                  memo_key(*node, parents, params, *environment()->functions));
   } catch (...) {
     throw with_context(node->operation, current_error());
   }

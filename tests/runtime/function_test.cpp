@@ -99,4 +99,17 @@ TEST_CASE_FIXTURE(ManualGraph, "a lent function goes with the last table that ca
   check_error(ErrorKind::UnknownName, "is gone", [&] { (void)rows.view("X = more(ii)"); });
 }
 
+TEST_CASE_FIXTURE(ManualGraph, "a name that is lent again does not reuse its old results") {
+  const Table rows = runtime.empty_table(1);
+  const auto with_added = [&](std::int64_t term) {
+    const auto function = std::make_shared<const Function>(
+        per_value([term](std::int64_t number) { return number + term; }, Purity::Pure));
+    lend_function(rows, "more", function);
+    return rows.update("X = more(ii)");
+  };
+  const Table first = with_added(1);
+  CHECK(with_added(2).snapshot().value(0, "X").as_long() == 2);
+  CHECK(first.snapshot().value(0, "X").as_long() == 1);
+}
+
 } // namespace tickgraph::harness
