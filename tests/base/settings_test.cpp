@@ -1,10 +1,25 @@
 #include <tickgraph/settings.hpp>
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
+#include <fstream>
 #include <map>
 
 namespace tickgraph {
+
+TEST_CASE("the manual ends with the settings as they are declared") {
+  std::string rows;
+  for (const Settings::Entry& entry : Settings().list()) {
+    if (entry.value != "default") {
+      rows += fmt::format("| `{}` | {} | {} |\n", entry.name, entry.value, entry.description);
+    }
+  }
+  std::string page;
+  std::getline(std::ifstream("docs/settings.md"), page, '\0');
+  const std::string_view rule = "|---|--:|---|\n";
+  CHECK(page.substr(page.find(rule) + rule.size()) == rows);
+}
 
 TEST_CASE("settings are set by name, and every listed value reads back") {
   Settings settings;

@@ -114,7 +114,10 @@ def _best_form(
     seconds = MOST_JVM_WARM_SECONDS if "compiling" in reply else MOST_WARM_SECONDS
     deadline = time.monotonic() + seconds * patience
     warming, round_seconds = True, sum(least.values())
-    while warming and time.monotonic() + round_seconds < deadline:
+    # Collecting a checksum can slow one form more than another.
+    must_rank = len(forms) > 1 and "compiling" not in reply and patience > 0
+    while must_rank or (warming and time.monotonic() + round_seconds < deadline):
+        must_rank = False
         best, start, compiling = min(least.values()), time.monotonic(), 0.0
         for form in list(least):
             reply = entrant.run(form)
