@@ -104,7 +104,7 @@ Delta Aggregate::step(const Step& step) {
     out.added.insert(row_set_of_unsorted(revealed));
   }
   const Groups old_groups = settle_groups(out.removed);
-  std::vector<RowSet> changed(outputs_.size());
+  std::vector<Array<RowKey>> changed(outputs_.size());
   executor().run_if(
       old_groups.ids.size() + created_.size() >= parallel_rows / 4, outputs_.size() + 1,
       [&](std::size_t index) {
@@ -121,7 +121,9 @@ Delta Aggregate::step(const Step& step) {
             output, old_groups, shows_modified ? replaced_rows.unite(in.modified) : replaced_rows);
       });
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
-    out.modified.insert(changed[index]);
+    if (out.modified.size() < old_groups.rows.size()) {
+      out.modified.insert(RowSet::of(changed[index]));
+    }
     for (std::size_t name = 0; !changed[index].empty() && name < outputs_[index].names.size();
          ++name) {
       out.modified_columns.add(outputs_[index].first_column + name);
@@ -342,11 +344,11 @@ void Aggregate::copy_keys(const TableData& source, std::span<const std::size_t> 
 }
 
 /// Returns the old rows whose result changed. A picked row counts as changed if it is replaced.
-RowSet Aggregate::write_results(Output& output, const Groups& old_groups,
-                                const RowSet& replaced_rows) {
+Array<RowKey> Aggregate::write_results(Output& output, const Groups& old_groups,
+                                       const RowSet& replaced_rows) {
   Aggregator& aggregator = *output.aggregator;
   const bool copies = output.picks_rows() && parent_->growth == Growth::Blink;
-  RowSetBuilder changed;
+  Array<RowKey> changed;
   for_each_part(Keys::ascending(old_groups.rows), [&](Keys rows, std::size_t offset) {
     const auto ids = std::span(old_groups.ids).subspan(offset, rows.size());
     std::optional<std::vector<std::uint32_t>> differing = aggregator.changed(ids);
@@ -374,9 +376,10 @@ RowSet Aggregate::write_results(Output& output, const Groups& old_groups,
       results = results.size() > rows.size() ? results.take(*differing) : results;
     }
     store(output, rows, results, Cells::MaybeUsed);
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      changed.add(rows[row]);
-    }
+    const auto keys = differing_keys.empty()
+                          ? std::span(old_groups.rows).subspan(offset, rows.size())
+                          : std::span<const RowKey>(differing_keys);
+    changed.insert(changed.end(), keys.begin(), keys.end());
   });
   const auto store_new = [&](Keys all, std::span<const GroupId> ids) {
     for_each_part(all, [&](Keys rows, std::size_t offset) {
@@ -385,7 +388,7 @@ RowSet Aggregate::write_results(Output& output, const Groups& old_groups,
   };
   store_new(Keys(revealed_.rows), revealed_.ids);
   store_new(Keys::range(first_created_row_, created_.size()), created_);
-  return changed.finish();
+  return changed;
 }
 
 void Aggregate::store(Output& output, Keys rows, const Chunk& results, Cells cells) {

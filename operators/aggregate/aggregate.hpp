@@ -61,7 +61,8 @@ private:
   void touch(GroupId id, RowKey parent_row);
   Groups settle_groups(RowSet& removed);
   void copy_keys(const TableData& source, std::span<const std::size_t> columns, Keys from, Keys to);
-  RowSet write_results(Output& output, const Groups& old_groups, const RowSet& replaced_rows);
+  Array<RowKey> write_results(Output& output, const Groups& old_groups,
+                              const RowSet& replaced_rows);
   void store(Output& output, Keys rows, const Chunk& results, Cells cells);
 
   TablePtr parent_;
