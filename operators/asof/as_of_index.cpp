@@ -175,11 +175,13 @@ std::vector<Chunk> AsOfIndex::look_up(const RowSet& left_rows, Executor& executo
     order_.encode(left_.stamps(rows), rows, stamps.data());
     results[segment] = Chunk(Type::Long, rows.size());
     const auto matches = results[segment].mutable_cells<RowKey>();
+    std::array<StampList::Place, 256> guesses{};
     for (std::size_t index = 0; index < matches.size(); ++index) {
       const Stamp* match = nullptr;
       if (ids[index] != KeyTable::no_id) {
         const auto [below, above] = groups_[ids[index]].right.around(
-            equals_are_below ? after_equals(stamps[index]) : before_equals(stamps[index]), order_);
+            equals_are_below ? after_equals(stamps[index]) : before_equals(stamps[index]), order_,
+            guesses[ids[index] % guesses.size()]);
         match = rule_.looks_ahead ? above : below;
       }
       matches[index] = match != nullptr ? row_of(*match) : no_row;

@@ -81,8 +81,24 @@ StampList::Place StampList::lower_bound(Stamp bound, const StampOrder& order) co
   return {leaf, count_below(stamps_of(leaf), bound, order, std::identity())};
 }
 
-StampList::Neighbours StampList::search_around(Stamp bound, const StampOrder& order) const {
-  const auto [leaf, index] = lower_bound(bound, order);
+StampList::Neighbours StampList::around(Stamp bound, const StampOrder& order, Place& guess) const {
+  if (is_all_below(bound, order)) {
+    return around(bound, order);
+  }
+  constexpr std::size_t near = 4;
+  const Array<Stamp>& stamps = stamps_of(guess.leaf);
+  std::size_t& index = guess.index;
+  if (index > 0 && index + near <= stamps.size() && order.less(stamps[index - 1], bound) &&
+      !order.less(stamps[index + near - 1], bound)) {
+    index += count_below(std::span(stamps).subspan(index, near), bound, order, std::identity());
+    return {&stamps[index - 1], &stamps[index]};
+  }
+  guess = lower_bound(bound, order);
+  return neighbours_at(guess);
+}
+
+StampList::Neighbours StampList::neighbours_at(Place place) const {
+  const auto [leaf, index] = place;
   const Stamp* const above = &stamps_of(leaf)[index];
   if (index > 0) {
     return {above - 1, above};

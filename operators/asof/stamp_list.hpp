@@ -50,6 +50,12 @@ public:
     const Stamp* above;
   };
 
+  /// The tail is the leaf after the others.
+  struct Place {
+    std::size_t leaf;
+    std::size_t index;
+  };
+
   [[nodiscard]] bool empty() const { return tail_.empty(); }
   [[nodiscard]] Stamp last() const { return tail_.back(); }
   [[nodiscard]] bool is_all_below(Stamp bound, const StampOrder& order) const {
@@ -72,8 +78,11 @@ public:
     if (is_all_below(bound, order)) {
       return {empty() ? nullptr : &tail_.back(), nullptr};
     }
-    return search_around(bound, order);
+    return neighbours_at(lower_bound(bound, order));
   }
+  /// The same, but it first looks just beyond `guess`, which may be any place, and leaves its
+  /// answer there. So bounds in time order need no search.
+  [[nodiscard]] Neighbours around(Stamp bound, const StampOrder& order, Place& guess) const;
   /// Adds the rows of the stamps from `from` to before `to`. A missing bound is that end.
   void list_rows(std::optional<Stamp> from, std::optional<Stamp> to, const StampOrder& order,
                  Array<RowKey>& rows) const;
@@ -87,11 +96,6 @@ private:
     Stamp last;
     Array<Stamp> stamps;
   };
-  /// The tail is the leaf after the others.
-  struct Place {
-    std::size_t leaf;
-    std::size_t index;
-  };
 
   [[nodiscard]] const Array<Stamp>& stamps_of(std::size_t leaf) const {
     return leaf < leaves_.size() ? leaves_[leaf].stamps : tail_;
@@ -100,7 +104,7 @@ private:
     return leaf < leaves_.size() ? leaves_[leaf].stamps : tail_;
   }
   [[nodiscard]] Place lower_bound(Stamp bound, const StampOrder& order) const;
-  [[nodiscard]] Neighbours search_around(Stamp bound, const StampOrder& order) const;
+  [[nodiscard]] Neighbours neighbours_at(Place place) const;
   void split(std::size_t leaf, std::size_t count);
 
   /// None is empty, and the tail only if there are no others.
