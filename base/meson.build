@@ -4,6 +4,7 @@ base_library = static_library(
   files(
     'errors.cpp',
     'json_text.cpp',
+    'limits.cpp',
     'settings.cpp',
     'small_objects.cpp',
     'time.cpp',

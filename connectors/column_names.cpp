@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "base/limits.hpp"
 #include "connectors/formats.hpp"
 
 #include <utf8proc.h>
@@ -41,6 +42,7 @@ std::string usable_name(std::string_view text, std::size_t index) {
 } // namespace
 
 std::vector<std::string> usable_names(const std::vector<std::string>& names) {
+  check_column_count(names.size());
   std::vector<std::string> usable(names.size());
   std::set<std::string> taken;
   // Names that need no change go first, so that none loses its place to one that does.

@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "base/limits.hpp"
 #include "connectors/arrow_bridge.hpp"
 #include "connectors/formats.hpp"
 #include "connectors/json/decoder.hpp"
@@ -217,6 +218,8 @@ struct TextStream::State {
   std::optional<CsvDecoder> cells;
   std::optional<json::Decoder> objects;
   csv::Text json_text;
+  /// What has arrived since the last read that held the end of a line.
+  std::string unended;
 };
 
 TextStream::TextStream(const std::filesystem::path& path, const Schema& schema,
@@ -240,6 +243,13 @@ std::optional<Batch> TextStream::poll() try {
   if (!bytes) {
     return std::nullopt;
   }
+  // Decoding costs by the text that waits, so a long line is handed over only once.
+  if (!bytes->empty() && bytes->find('\n') == std::string_view::npos &&
+      state_->unended.size() <= longest_row_mib << 20) {
+    state_->unended += *bytes;
+    return ArrowImporter(state_->exported_schema).take_all();
+  }
+  state_->text().feed(std::exchange(state_->unended, {}));
   const csv::Text undecoded = state_->text();
   const bool lacks_header = state_->cells && !state_->cells->has_started();
   try {

@@ -97,4 +97,21 @@ BoundFormula BoundFormula::frozen(Freezer& freezer) const {
   return copy;
 }
 
+ComputedColumn::ComputedColumn(BoundFormula formula)
+    : ColumnSource(formula.formula().type()), formula_(std::move(formula)) {
+  // This bounds the stack of a long chain, and the time of views that each read two others.
+  constexpr std::size_t most_formulas_a_read = 5000;
+  for (const ColumnPtr& input : formula_.inputs()) {
+    if (const auto* view = dynamic_cast<const ComputedColumn*>(input.get())) {
+      formulas_a_read_ += view->formulas_a_read_;
+    }
+  }
+  if (formulas_a_read_ > most_formulas_a_read) {
+    fail(ErrorKind::InvalidArgument,
+         "each read of \"{}\" would run more than {} formulas of views; use update or select, "
+         "which store their values",
+         formula_.formula().text(), most_formulas_a_read);
+  }
+}
+
 } // namespace tickgraph

@@ -55,8 +55,8 @@ private:
 /// The column of a view: it evaluates its formula on every read.
 class ComputedColumn final : public ColumnSource {
 public:
-  explicit ComputedColumn(BoundFormula formula)
-      : ColumnSource(formula.formula().type()), formula_(std::move(formula)) {}
+  /// Throws if one read would run too many formulas, counting those of the views that it reads.
+  explicit ComputedColumn(BoundFormula formula);
 
   [[nodiscard]] bool is_computed() const override { return true; }
   [[nodiscard]] Chunk read(Keys keys, Version version) const override {
@@ -68,6 +68,7 @@ public:
 
 private:
   BoundFormula formula_;
+  std::size_t formulas_a_read_ = 1;
 };
 
 } // namespace tickgraph

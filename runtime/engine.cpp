@@ -2,7 +2,9 @@
 
 #include "base/errors.hpp"
 #include "base/json_text.hpp"
+#include "base/limits.hpp"
 #include "operators/host_functions.hpp"
+#include "operators/select/placement.hpp"
 #include "operators/source/sources.hpp"
 #include "runtime/scope.hpp"
 #include "storage/packed_vector.hpp"
@@ -13,6 +15,12 @@ namespace tickgraph {
 namespace {
 
 constexpr std::size_t most_threads = 1024;
+constexpr std::size_t deepest_table = 5000;
+
+/// With no limit the system would end the whole process. A quarter is left for what is not counted.
+std::size_t memory_limit_of(const RuntimeOptions& options) {
+  return options.memory_limit > 0 ? options.memory_limit : usable_memory() / 4 * 3;
+}
 
 std::shared_ptr<ActorSystem> start_system(const RuntimeOptions& options,
                                           const std::shared_ptr<MemoryBudget>& budget) {
@@ -87,9 +95,26 @@ std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables) {
   return first != nullptr ? first->graph : nullptr;
 }
 
+std::size_t depth_below(std::span<const HandlePtr> parents) {
+  std::size_t depth = 0;
+  for (const HandlePtr& parent : parents) {
+    depth = std::max(depth, parent->depth + 1);
+  }
+  return depth;
+}
+
+void check_depth_below(std::span<const HandlePtr> parents) {
+  if (depth_below(parents) > deepest_table) {
+    fail(ErrorKind::InvalidArgument,
+         "the table would be more than {} operations from its source; merge many tables in one "
+         "call, or start again from a copy of the rows",
+         deepest_table);
+  }
+}
+
 Engine::Engine(const RuntimeOptions& options)
-    : seed_(options.seed), memory_limit_(options.memory_limit),
-      budget_(std::make_shared<MemoryBudget>(options.memory_limit)),
+    : seed_(options.seed), memory_limit_(memory_limit_of(options)),
+      budget_(std::make_shared<MemoryBudget>(memory_limit_)),
       system_(start_system(options, budget_)), simulation_(*system_, options.simulation_start) {}
 
 NodePtr Engine::new_node(std::string operation, std::string arguments_json) {
@@ -146,6 +171,10 @@ HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
     reference = Reference::first(handle->static_table->node, holder);
   }
   handle->node = reference.node();
+  if (!handle->static_table ||
+      !std::ranges::all_of(handle->static_table->data->columns, is_stored)) {
+    handle->depth = depth_below(parents);
+  }
   if (scope) {
     scope->add(std::move(reference));
   } else {
@@ -157,6 +186,7 @@ HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
 HandlePtr Engine::derive(const NodePtr& node, std::span<const HandlePtr> parents, MakeOperator make,
                          const Params& params) {
   try {
+    check_depth_below(parents);
     return create(node, nullptr, parents, std::move(make),
                   memo_key(*node, parents, params, *environment()->functions));
   } catch (...) {
@@ -170,9 +200,7 @@ Table Engine::read(BatchSource& source) {
   const auto* reader = dynamic_cast<const RegionReader*>(&source);
   return Table(create(node, nullptr, {}, [&](auto) {
     if (const RegionSourcePtr regions = reader != nullptr ? reader->unread() : nullptr) {
-      const std::size_t bytes = memory_limit_ > 0
-                                    ? std::min(regions->cache_bytes(), memory_limit_ / 4)
-                                    : regions->cache_bytes();
+      const std::size_t bytes = std::min(regions->cache_bytes(), memory_limit_ / 4);
       return make_lazy_source(environment(),
                               std::make_shared<PieceCache>(regions, bytes, system_->pool,
                                                            system_->pool->thread_count()));

@@ -32,6 +32,8 @@ struct Handle {
   Reference own;
   /// Set for a stand-in inside a transform's function, which is in no graph and has no rows.
   std::shared_ptr<const Recorded> recorded;
+  /// The most operations between it and a source, or a static table that stores all its columns.
+  std::size_t depth = 0;
 
   [[nodiscard]] bool is_stand_in() const { return recorded != nullptr; }
   /// Calls `read` with its table and the step, between cycles.
@@ -44,6 +46,11 @@ using HandlePtr = std::shared_ptr<Handle>;
 /// The graph that the ticking ones among these tables are in, if any. Throws if they are in
 /// several, or if one is a stand-in.
 std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables);
+
+/// The depth of a table made from `parents`.
+std::size_t depth_below(std::span<const HandlePtr> parents);
+/// Throws if that is too deep: columns that read through each other take stack for each level.
+void check_depth_below(std::span<const HandlePtr> parents);
 
 /// The state behind a `Runtime`, which its handles share and may keep beyond its end.
 class Engine : public std::enable_shared_from_this<Engine> {

@@ -22,6 +22,7 @@ Table table_for(Engine& engine, const std::string& operation, Recorded recorded)
   handle->node = engine.new_node(operation);
   handle->node->schema = recorded.model->schema;
   handle->node->growth = recorded.model->growth;
+  handle->depth = depth_below(recorded.parents);
   handle->recorded = std::make_shared<Recorded>(std::move(recorded));
   return Table(std::move(handle));
 }
@@ -52,6 +53,7 @@ Table stand_in(Engine& engine, const Schema& schema, Growth growth) {
 Table record(const OperationKind& kind, const Operation& operation,
              std::vector<HandlePtr> parents) {
   Engine& engine = *(*std::ranges::find_if(parents, &Handle::is_stand_in))->engine;
+  check_depth_below(parents);
   std::vector<TablePtr> models;
   models.reserve(parents.size());
   for (const HandlePtr& parent : parents) {

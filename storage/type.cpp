@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "base/limits.hpp"
 
 #include <tickgraph/type.hpp>
 
@@ -33,6 +34,7 @@ std::string Type::name() const {
 }
 
 Schema::Schema(std::vector<Field> fields) : fields_(std::move(fields)) {
+  check_column_count(fields_.size());
   std::unordered_set<std::string_view> seen;
   for (const Field& field : fields_) {
     if (field.name.empty()) {

@@ -1,6 +1,7 @@
 #include "connectors/csv/text.hpp"
 
 #include "base/errors.hpp"
+#include "base/limits.hpp"
 #include "connectors/arrow_bridge.hpp"
 
 #include <arrow/buffer.h>
@@ -15,7 +16,6 @@ namespace tickgraph::csv {
 namespace {
 
 constexpr std::size_t block_bytes = std::size_t{1} << 18;
-constexpr std::size_t longest_row_mib = 64;
 constexpr std::string_view byte_order_mark = "\ufeff";
 
 } // namespace

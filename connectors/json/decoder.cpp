@@ -12,6 +12,9 @@
 namespace tickgraph::json {
 namespace {
 
+/// Arrow's parser takes no longer one.
+constexpr std::size_t longest_line = 1'000'000;
+
 bool is_spelled_as_string(Type type) {
   return !type.is_vector() && !type.is_number() && type != Type::Bool && type != Type::String;
 }
@@ -78,6 +81,10 @@ Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields, Othe
   for (std::size_t at = 0; at < window.size(); ++line) {
     const std::string_view next = csv::first_line(std::string_view(window).substr(at));
     at += next.size();
+    if (next.size() > longest_line) {
+      fail(ErrorKind::BadInput, "line {}: it has {} bytes, and the limit is {}", line, next.size(),
+           longest_line);
+    }
     if (next.find_first_not_of(" \t\r\n") != std::string_view::npos) {
       block.lines.push_back(line);
       ends.push_back(at);

@@ -15,6 +15,7 @@ public:
                             *to_arrow(schema), arrow::default_memory_pool(), stream_,
                             parquet::WriterProperties::Builder()
                                 .compression(arrow::Compression::SNAPPY)
+                                ->enable_page_checksum()
                                 ->build(),
                             parquet::ArrowWriterProperties::Builder().store_schema()->build()),
                         ErrorKind::Output)) {}

@@ -1,8 +1,7 @@
 #include "operators/join/joins.hpp"
 
 #include "base/errors.hpp"
-
-#include <unistd.h>
+#include "base/limits.hpp"
 
 namespace tickgraph {
 namespace {
@@ -30,9 +29,7 @@ JoinInputs::JoinInputs(const Request& request, std::string_view right_argument)
 
 void check_pairs_fit(const JoinInputs& inputs, double pairs) {
   // A pair takes two row keys, and the inputs and the host need memory too.
-  static const double most_pairs = static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                                   static_cast<double>(sysconf(_SC_PAGESIZE)) /
-                                   (2 * sizeof(RowKey)) / 2;
+  static const double most_pairs = static_cast<double>(usable_memory()) / (2 * sizeof(RowKey)) / 2;
   if (pairs <= most_pairs) {
     return;
   }

@@ -56,6 +56,11 @@ ColumnPtr StoredColumn::freeze(Freezer& freezer) const {
   return frozen;
 }
 
+bool is_stored(const ColumnPtr& column) {
+  return dynamic_cast<const ArrayColumn*>(column.get()) != nullptr ||
+         dynamic_cast<const StoredColumn*>(column.get()) != nullptr;
+}
+
 std::shared_ptr<StoredColumn> Placement::add(std::shared_ptr<ArrayColumn> by_key) {
   return columns_.emplace_back(std::make_shared<StoredColumn>(std::move(by_key)));
 }

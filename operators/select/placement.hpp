@@ -32,6 +32,9 @@ private:
   ColumnPtr map_;
 };
 
+/// Whether it has cells of its own, and reads through no other column.
+bool is_stored(const ColumnPtr& column);
+
 /// Decides where the stored columns of one table keep their rows. They begin under the rows' keys,
 /// where the operator looks after them, and are redirected for good once that would waste memory.
 class Placement {

@@ -1,6 +1,7 @@
 #include "operators/select/projection.hpp"
 
 #include "base/errors.hpp"
+#include "base/limits.hpp"
 #include "operators/concurrency.hpp"
 #include "operators/host_functions.hpp"
 #include "operators/select/cached_column.hpp"
@@ -42,11 +43,6 @@ bool can_cache(const Formula& formula) {
              formula.reaches().end();
 }
 
-bool is_stored(const ColumnSource* column) {
-  return dynamic_cast<const ArrayColumn*>(column) != nullptr ||
-         dynamic_cast<const StoredColumn*>(column) != nullptr;
-}
-
 } // namespace
 
 Projection::Projection(const Request& request)
@@ -58,6 +54,7 @@ Projection::Projection(const Request& request)
 
 Projection::Projection(const Request& request, const Expressions& formulas, Options options)
     : Projection(request) {
+  check_column_count(formulas.size());
   std::vector<Field> fields(parent_->schema.begin(), parent_->schema.end());
   std::vector<std::size_t> scope = first_indexes(fields.size());
   std::vector<std::size_t> shown = first_indexes(options.keeps_parent_columns ? fields.size() : 0);
@@ -135,7 +132,7 @@ std::size_t Projection::add_formula(const Formula& formula, std::span<const std:
     term.inputs.push_back(add_reach(scope[formula.columns()[slot]], formula.reaches()[slot]));
     inputs.columns.push_back(terms_[term.inputs.back()].column);
   }
-  if (formula.is_alias() && (!options.stores || is_stored(inputs.columns[0].get()))) {
+  if (formula.is_alias() && (!options.stores || is_stored(inputs.columns[0]))) {
     return term.inputs[0];
   }
   const BoundFormula bound(formula, std::move(inputs), *parent_, mix_bits(++seed_));

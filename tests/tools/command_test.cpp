@@ -24,11 +24,12 @@ struct Workplace : Scratch {
                         "2024-01-02T00:00:03Z,A,30\n");
   }
 
-  [[nodiscard]] Outcome command(const std::string& arguments) const {
+  [[nodiscard]] Outcome command(const std::string& arguments,
+                                const std::string& prefix = "") const {
     const Scratch streams;
-    const std::string line = "cd '" + (*this / ".").string() + "' && '" TICKGRAPH_COMMAND "' " +
-                             arguments + " >'" + (streams / "out").string() + "' 2>'" +
-                             (streams / "errors").string() + "'";
+    const std::string line =
+        prefix + "cd '" + (*this / ".").string() + "' && '" TICKGRAPH_COMMAND "' " + arguments +
+        " >'" + (streams / "out").string() + "' 2>'" + (streams / "errors").string() + "'";
     const int status = std::system(line.c_str()); // NOLINT(bugprone-command-processor)
     return {WEXITSTATUS(status), streams.read("out").c_str(), streams.read("errors").c_str()};
   }
@@ -187,6 +188,42 @@ TEST_CASE_FIXTURE(Workplace, "a bad query is one message with its place") {
   refused(step(R"("last_by")"), "step 2 must be an object with one key");
   refused(R"({"settings": {"Nope": 1}, "tables": {"t": {"empty_table": 1}}})", "q.json:1: unknown");
   refused(tables(R"("t": {"read": "\u001b[2J.csv"})"), R"(\x1b[2J.csv)");
+}
+
+TEST_CASE_FIXTURE(Workplace, "a file that cannot grow fails the run and leaves nothing") {
+  write("q.json", tables(R"("t": {"empty_table": 100000, "steps": [{"update": "X = ii"}]})"));
+  const auto before = names();
+  for (const std::string output : {"--write t=t.csv", "--write t=t.parquet", "--log t=t.jsonl"}) {
+    const Outcome outcome = command("run q.json " + output, "ulimit -f 20 && ");
+    CHECK(outcome.status == 1);
+    CHECK(outcome.errors == Contains("File too large"));
+    CHECK(names() == before);
+  }
+}
+
+TEST_CASE_FIXTURE(Workplace, "the limits on memory, tables and lines") {
+  check_fails(1, tables(R"("t": {"empty_table": 1000000, "steps": [{"update": "X = ii"}]})"),
+              "--memory-limit 1000000", "memory_limit of 1000000");
+  std::string many = R"("t": {"empty_table": 1})";
+  for (int table = 0; table < 100'000; ++table) {
+    many += ", \"t" + std::to_string(table) + "\": 0";
+  }
+  check_fails(2, tables(many), "", "100001 tables, and the limit is 100000");
+
+  const std::string objects = tables(R"("t": {"read": "lines.jsonl"})");
+  write("lines.jsonl", R"({"A":")" + std::string(999'991, 'x') + "\"}\n");
+  CHECK(result(objects).size() == 999'994);
+  write("lines.jsonl", R"({"A":")" + std::string(999'992, 'x') + "\"}\n");
+  check_fails(2, objects, "", "line 1: it has 1000001 bytes, and the limit is 1000000");
+
+  const std::string stream = tables(R"("t": {"stream": {"columns": {"A": "string"}}})");
+  const std::string long_lines =
+      "A\n" + std::string(500'000, 'x') + "\n" + std::string(500'000, 'y');
+  write("lines.csv", long_lines);
+  CHECK((result(stream, "< lines.csv") == long_lines + "\n"));
+  write("lines.csv", "A\n" + std::string(65 << 20, 'x') + "\n");
+  CHECK(command("run q.json < lines.csv").errors ==
+        Contains("line 2: the row is longer than 64 MiB"));
 }
 
 TEST_CASE_FIXTURE(Workplace, "bad usage is refused before anything runs") {

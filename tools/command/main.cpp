@@ -11,6 +11,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <csignal>
 #include <cstdio>
 
 namespace tickgraph {
@@ -94,6 +95,8 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   run.add_flag("--timing", options.timing, "Print where the cycles' time went");
   add_count(run, "--threads", "Worker threads (one a core)", options.query.runtime.threads,
             most_threads);
+  add_count(run, "--memory-limit", "The most bytes that tables may hold (3/4 of the memory)",
+            options.query.runtime.memory_limit);
   add_count(run, "--seed", "Decides the random functions (0)", options.query.runtime.seed);
   add_time(run, "--from", "Start the clock here (the earliest replayed time)",
            options.query.runtime.simulation_start);
@@ -193,6 +196,8 @@ int main(int argc, char** argv) {
       getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
     mallopt(M_ARENA_MAX, 1);
   }
+  // A write past the limit on file sizes then fails as on a full disk, and is cleaned up.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
     const Ending ending = execute(argc, argv);
     if (std::fputs(ending.text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {

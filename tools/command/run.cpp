@@ -131,7 +131,15 @@ public:
     for (std::size_t index = 0; index < logs_.size(); ++index) {
       const std::string& name = options_.logs[index].first;
       const Table& table = query_->table(name);
-      reading(name, options_, [&] { logs_[index].follow(table, options_.writing); });
+      try {
+        reading(name, options_, [&] { logs_[index].follow(table, options_.writing); });
+      } catch (const Error& error) {
+        // The table's present rows are written at once.
+        if (error.kind() == ErrorKind::Output) {
+          throw RunFailure(error);
+        }
+        throw;
+      }
     }
   }
 

@@ -87,6 +87,11 @@ std::vector<TablePlan> plan_tables(const Json& tables) {
     /// Those that are still to be placed before it, the first last.
     std::vector<Read> reads{};
   };
+  constexpr std::size_t most_tables = 100'000;
+  if (tables.members().size() > most_tables) {
+    tables.refuse("the query has {} tables, and the limit is {}", tables.members().size(),
+                  most_tables);
+  }
   std::map<std::string, Entry> entries;
   std::vector<std::string> names;
   for (const Json& table : tables.members()) {

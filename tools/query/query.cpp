@@ -74,14 +74,20 @@ Params params_of(const Json* in_file, const QueryOptions::Overrides& overrides) 
   return params;
 }
 
+template <class Items, class NameOf>
+[[noreturn]] void refuse_unknown(const Items& items, std::string_view name, NameOf name_of,
+                                 std::string_view what) {
+  std::vector<std::string> names(items.size());
+  std::ranges::transform(items, names.begin(), name_of);
+  fail(ErrorKind::UnknownName, "unknown {} '{}'{}", what, name, suggestion(name, names));
+}
+
 /// The item of `items` that `name_of` calls `name`.
 template <class Items, class NameOf>
 auto& find_named(Items& items, std::string_view name, NameOf name_of, std::string_view what) {
   const auto found = std::ranges::find(items, name, name_of);
   if (found == items.end()) {
-    std::vector<std::string> names(items.size());
-    std::ranges::transform(items, names.begin(), name_of);
-    fail(ErrorKind::UnknownName, "unknown {} '{}'{}", what, name, suggestion(name, names));
+    refuse_unknown(items, name, name_of, what);
   }
   return *found;
 }
@@ -134,6 +140,7 @@ bool Query::load(const Json& root, const std::vector<TablePlan>& plans, QueryOpt
   runtime_.reset();
   graphs_.clear();
   tables_.clear();
+  table_indexes_.clear();
   stages_.clear();
   loops_.clear();
   const Params params = params_of(root.find("params"), options.params);
@@ -248,7 +255,7 @@ Result Query::add_stage(const TablePlan& plan, const Json& json, std::size_t ste
 }
 
 const Result& Query::read_table(std::string_view name, std::string& graph) {
-  NamedTable& parent = find_named(tables_, name, &NamedTable::name, "table");
+  NamedTable& parent = tables_[index_of_table(name)];
   parent.is_read = true;
   graph = graph.empty() ? parent.graph : graph;
   return parent.result;
@@ -303,6 +310,7 @@ void Query::add_table(const TablePlan& plan, NamedTable table, const Params& par
     table.recipe.push_back(call->key);
     std::ranges::move(filter_plans(node_of(table.result)), std::back_inserter(table.filters));
   }
+  table_indexes_[table.name] = tables_.size();
   tables_.push_back(std::move(table));
 }
 
@@ -350,7 +358,15 @@ void Query::check_health() const {
 }
 
 const Result& Query::result(std::string_view name) const {
-  return find_named(tables_, name, &NamedTable::name, "table").result;
+  return tables_[index_of_table(name)].result;
+}
+
+std::size_t Query::index_of_table(std::string_view name) const {
+  const auto found = table_indexes_.find(name);
+  if (found == table_indexes_.end()) {
+    refuse_unknown(tables_, name, &NamedTable::name, "table");
+  }
+  return found->second;
 }
 
 Error Query::placed(std::size_t line, const Error& error) const {

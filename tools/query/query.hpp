@@ -7,6 +7,7 @@
 #include <tickgraph/runtime.hpp>
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -101,6 +102,7 @@ private:
                    const std::function<Result()>& make);
   /// Marks it as read, and gives its graph to a reader that has none.
   const Result& read_table(std::string_view name, std::string& graph);
+  [[nodiscard]] std::size_t index_of_table(std::string_view name) const;
   /// The table before its steps.
   NamedTable start_table(const TablePlan& plan, SourceContext& sources);
   void add_table(const TablePlan& plan, NamedTable table, const Params& params);
@@ -109,6 +111,7 @@ private:
   std::vector<std::filesystem::path> files_;
   std::vector<UpdateGraph> graphs_;
   std::vector<NamedTable> tables_;
+  std::map<std::string, std::size_t, std::less<>> table_indexes_;
   std::vector<Stage> stages_;
   std::vector<Feedback> loops_;
   std::vector<Feed> feeds_;
