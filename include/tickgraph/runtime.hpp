@@ -17,8 +17,8 @@ struct RuntimeOptions {
   /// Decides the values of the random functions in formulas.
   std::uint64_t seed = 0;
   Settings settings{};
-  /// The most bytes that tables may hold; 0 means no limit. At the limit the recyclers' pools are
-  /// emptied, and if that is not enough, the table that asked for more fails.
+  /// The most bytes that tables may hold; 0 means three quarters of the usable memory. At the limit
+  /// the recyclers' pools are emptied, and if that is not enough, the table that asked fails.
   std::size_t memory_limit = 0;
   /// Where the simulated clock starts. By default at the earliest replayed time, or else the epoch.
   std::optional<Instant> simulation_start{};
