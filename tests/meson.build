@@ -11,6 +11,7 @@ subdir('storage')
 subdir('harness')
 subdir('operators')
 subdir('runtime')
+subdir('simulation')
 if has_connectors
   subdir('connectors')
 endif

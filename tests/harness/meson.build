@@ -9,6 +9,7 @@ harness_library = static_library(
     'folds.cpp',
     'frame.cpp',
     'generator.cpp',
+    'links.cpp',
     'seeds.cpp',
     'steps.cpp',
     'validator.cpp',

@@ -1,0 +1,1 @@
+suites += {'random-graphs': {'sources': files('random_graphs_test.cpp'), 'dependencies': [harness]}}
