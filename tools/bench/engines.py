@@ -1,5 +1,6 @@
 """How each engine is started. See protocol.py for what they answer."""
 
+import compileall
 import importlib.metadata
 import subprocess
 import sys
@@ -67,7 +68,10 @@ class Engines(ExitStack):
             wrapper = [] if fresh else self._wrapper
             return partial(Worker, name, [*wrapper, str(self._folder / "tickgraph-bench")])
         if name == "python":
-            path = f"PYTHONPATH={HERE.parents[1] / 'python'}:{self._build / 'python'}"
+            sources = HERE.parents[1] / "python"
+            # As pip does when it installs a package.
+            compileall.compile_dir(sources, quiet=1)
+            path = f"PYTHONPATH={sources}:{self._build / 'python'}"
             return partial(Worker, name, ["env", path, *python, OURS])
         if name == "dbsp":
             return partial(PlainColumnsWorker, name, [str(self._dbsp)])
