@@ -222,7 +222,8 @@ private:
            "the joins that made it a smaller reserve_bits",
            pair_key_bits, taken, longest_list_, needed);
     }
-    bits_->current = std::clamp(bits_->current, needed, pair_key_bits - taken);
+    // Most of the free bits are left for later joins.
+    bits_->current = std::max(needed, std::min(bits_->current, (pair_key_bits - taken) / 3));
   }
 
   /// The changes to the pairs of left rows that kept their key.

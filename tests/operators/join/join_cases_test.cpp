@@ -42,6 +42,20 @@ TEST_CASE_FIXTURE(Desks, "a join names the columns that do not suit it") {
               [&] { (void)trades.join(desks, "Sym", {}, -1); });
 }
 
+TEST_CASE_FIXTURE(Desks, "a sorted table leaves row keys for a chain of joins") {
+  assign({"a", 1});
+  assign({"a", 2});
+  input.add({{"a", 5}});
+  graph.step();
+  Table joined = trades.sort("Size");
+  for (int count = 0; count < 5; ++count) {
+    joined = joined.join(desks, "Sym", fmt::format("Desk{} = Desk", count));
+  }
+  CHECK(joined.size() == 32);
+  assign({"a", 3});
+  CHECK(joined.size() == 243);
+}
+
 TEST_CASE_FIXTURE(Desks, "a right key under another name is added too") {
   const Table renamed = desks.rename_columns("Key = Sym");
   CHECK(trades.natural_join(renamed, "Sym == Key").schema().names() ==
