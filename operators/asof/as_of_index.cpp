@@ -167,7 +167,7 @@ std::vector<Chunk> AsOfIndex::look_up(const RowSet& left_rows, Executor& executo
   }
   const bool equals_are_below = rule_.takes_equal != rule_.looks_ahead;
   executor.run_if(in_parallel, results.size(), [&](std::size_t segment) {
-    const SegmentKeys keys(segments[segment]);
+    const AllKeys keys(segments[segment]);
     const Keys rows = keys.keys();
     Array<Id> ids(rows.size());
     Array<Stamp> stamps(rows.size());

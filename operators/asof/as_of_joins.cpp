@@ -101,7 +101,7 @@ private:
   void store(const RowSet& left_rows, std::span<const Chunk> matches, Cells cells) {
     const Segments segments(left_rows, block_rows);
     for (std::size_t index = 0; index < matches.size(); ++index) {
-      right_rows_->write(SegmentKeys(segments[index]).keys(), matches[index], cells);
+      right_rows_->write(AllKeys(segments[index]).keys(), matches[index], cells);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include "base/bits.hpp"
 #include "operators/keys/key_reader.hpp"
+#include "storage/all_keys.hpp"
 #include "storage/segments.hpp"
 
 namespace tickgraph {
@@ -24,20 +25,6 @@ struct AsOfSide {
   [[nodiscard]] Chunk stamps(Keys rows, Version version = Version::Current) const {
     return table->columns[columns.back()]->read(rows, version);
   }
-};
-
-/// The keys of one of `Segments(rows, block_rows)`, for one read or write.
-class SegmentKeys {
-public:
-  explicit SegmentKeys(const RowSet& segment)
-      : list_(segment.is_contiguous() ? Array<RowKey>() : segment.keys()),
-        range_(Keys::range(segment.first(), segment.size())) {}
-
-  [[nodiscard]] Keys keys() const { return list_.empty() ? range_ : Keys::ascending(list_); }
-
-private:
-  Array<RowKey> list_;
-  Keys range_;
 };
 
 /// Makes null the cells of `right_rows` that hold `no_row`.

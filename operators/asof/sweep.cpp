@@ -93,7 +93,7 @@ private:
   const AsOfSide& side_;
   Segments segments_;
   bool backwards_;
-  std::optional<SegmentKeys> keys_;
+  std::optional<AllKeys> keys_;
 };
 
 /// Some blocks of the left table, which one thread joins.

@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/history/histories.hpp"
+#include "storage/all_keys.hpp"
 
 namespace tickgraph {
 namespace {
@@ -54,8 +55,8 @@ void copy_rows(const TableData& from, const RowSet& rows, StoredColumns to, RowK
   if (rows.empty()) {
     return;
   }
-  const Array<RowKey> list = rows.is_contiguous() ? Array<RowKey>() : rows.keys();
-  const Keys keys = list.empty() ? Keys::range(rows.first(), rows.size()) : Keys::ascending(list);
+  const AllKeys all(rows);
+  const Keys keys = all.keys();
   executor.run_if(keys.size() >= parallel_rows, from.columns.size(), [&](std::size_t column) {
     // Parts end where the new blocks do, so that the column adopts whole ones.
     for (std::size_t done = 0; done < keys.size();) {

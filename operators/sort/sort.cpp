@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "operators/keys/tournament.hpp"
 #include "operators/sort/sorted_rows.hpp"
+#include "storage/all_keys.hpp"
 #include "storage/redirected_column.hpp"
 #include "storage/sorted_column.hpp"
 #include "storage/sorting.hpp"
@@ -68,9 +69,8 @@ private:
         arrivals() == Arrivals::InSortedRuns
             ? merge_runs(order_, order_.encode(added, Version::Current, executor()))
             : order_.order(added, executor());
-    const Array<RowKey> list = added.is_contiguous() ? Array<RowKey>() : added.keys();
-    const Keys parent_rows =
-        list.empty() ? Keys::range(added.empty() ? 0 : added.first(), added.size()) : Keys(list);
+    const AllKeys all(added);
+    const Keys parent_rows = all.keys();
     redirect(Keys::range(next_key_, added.size()), Cells::Unused,
              [&](std::size_t index) { return parent_rows[order[index]]; });
     if (order_.string_count() > 8 * added.size() + block_rows) {

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "operators/host_functions.hpp"
+#include "operators/keys/sort_keys.hpp"
 #include "operators/window/kernels.hpp"
 
 #include <algorithm>
@@ -136,10 +137,7 @@ Function statistic_of(const Op& op, const Column& column, Statistic statistic) {
                        kernel_for(op, statistic, moved_type(type)));
   case Statistic::Least:
   case Statistic::Greatest:
-    if (type.is_vector()) {
-      fail(ErrorKind::TypeMismatch, "column '{}' is {}, and vectors have no order",
-           column.source.name, type.name());
-    }
+    require_order(column.source);
     return function_of(op, column, wide_type(type), type,
                        kernel_for(op, statistic, wide_type(type)));
   default:
