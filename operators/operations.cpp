@@ -6,7 +6,7 @@
 
 namespace tickgraph {
 
-const OperationKind& find_operation(std::string_view name) {
+const OperationKinds& operation_kinds() {
   static const OperationKinds kinds = [] {
     OperationKinds all;
     std::vector<bool Settings::*> index_settings;
@@ -28,7 +28,11 @@ const OperationKind& find_operation(std::string_view name) {
     }
     return all;
   }();
-  return find_by_name(kinds, name, "operation");
+  return kinds;
+}
+
+const OperationKind& find_operation(std::string_view name) {
+  return find_by_name(operation_kinds(), name, "operation");
 }
 
 } // namespace tickgraph

@@ -35,6 +35,7 @@ struct OperationKind {
 
 using OperationKinds = std::vector<OperationKind>;
 
+const OperationKinds& operation_kinds();
 /// Throws `ErrorKind::UnknownName`, offering the nearest.
 const OperationKind& find_operation(std::string_view name);
 
