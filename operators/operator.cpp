@@ -1,6 +1,9 @@
 #include "operators/operator.hpp"
 
+#include "operators/row_key_bits.hpp"
+
 #include <algorithm>
+#include <cassert>
 
 namespace tickgraph {
 namespace {
@@ -51,6 +54,7 @@ DeltaPtr Operator::run(const Step& step) {
   if (!stored_.empty()) {
     find_thin_blocks(delta.removed);
   }
+  assert(!own_rows_ || rows().empty() || rows().last() < row_key_count);
   if (delta.empty()) {
     return nullptr;
   }

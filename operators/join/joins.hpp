@@ -2,6 +2,7 @@
 
 #include "operators/join/join_columns.hpp"
 #include "operators/operations.hpp"
+#include "operators/row_key_bits.hpp"
 
 namespace tickgraph {
 
@@ -37,7 +38,7 @@ OperatorPtr make_cross_join(const JoinInputs& inputs, PairOptions options);
 OperatorPtr make_full_outer_join(const JoinInputs& inputs, OperatorPtr left_outer);
 
 /// The key bits that pairs may use, which leaves one for `make_full_outer_join`.
-inline constexpr int pair_key_bits = 62;
+inline constexpr int pair_key_bits = row_key_bits - 1;
 
 /// Throws if half of the machine's memory could not list so many pairs.
 void check_pairs_fit(const JoinInputs& inputs, double pairs);

@@ -1,16 +1,14 @@
 #include "base/errors.hpp"
 #include "operators/merge/merges.hpp"
+#include "operators/row_key_bits.hpp"
 #include "storage/stacked_column.hpp"
 
 namespace tickgraph {
 namespace {
 
-/// The number of row keys.
-constexpr std::uint64_t all_keys = std::uint64_t{1} << 63;
+constexpr std::uint64_t all_keys = row_key_count;
 /// A ticking input starts with more keys than a dense table can use, so most never shift.
 constexpr std::uint64_t ticking_room = std::uint64_t{1} << 40;
-/// Beyond this, an array of all blocks would be too long.
-constexpr std::uint64_t most_dense_keys = std::uint64_t{1} << 32;
 
 std::uint64_t keys_used(const TableData& table) {
   return table.rows().empty() ? 0 : static_cast<std::uint64_t>(table.rows().last()) + 1;
@@ -164,9 +162,9 @@ private:
       }
       if (first == all_keys || rooms_[index] > all_keys - first) {
         fail(ErrorKind::InvalidArgument,
-             "the row keys of {} and of the tables before it take more than 63 bits; flatten the "
+             "the row keys of {} and of the tables before it take more than {} bits; flatten the "
              "tables first",
-             input.label);
+             input.label, row_key_bits);
       }
       parts.push_back({static_cast<RowKey>(first), input.table});
       first += rooms_[index];

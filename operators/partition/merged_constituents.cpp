@@ -1,6 +1,7 @@
 #include "base/errors.hpp"
 #include "operators/partition/partitions.hpp"
 #include "operators/partition/slotted_columns.hpp"
+#include "operators/row_key_bits.hpp"
 #include "storage/redirected_column.hpp"
 #include "storage/stacked_column.hpp"
 
@@ -10,8 +11,6 @@ namespace tickgraph {
 namespace {
 
 using Id = KeyTable::Id;
-
-constexpr int key_bits = 63;
 
 /// Gives each key the next slot, so that keys come and go without moving any other's rows.
 ///
@@ -127,7 +126,7 @@ private:
   [[nodiscard]] bool has_room(std::span<const Id> arrived) const {
     const auto [bits, by_position] = layout();
     const auto slots = static_cast<std::uint64_t>(next_slot_) + arrived.size();
-    return slots <= std::uint64_t{1} << (key_bits - bits) &&
+    return slots <= std::uint64_t{1} << (row_key_bits - bits) &&
            bits_for(arrived, by_position) <= bits &&
            bits_for(partitions_.changed, by_position) <= bits;
   }
@@ -138,9 +137,9 @@ private:
     const auto bits = [&](bool by_position) {
       return std::max(SlotLayout().bits, bits_for(ids, by_position) + 1);
     };
-    const bool by_position = appends_ || bits(false) + slot_bits > key_bits;
+    const bool by_position = appends_ || bits(false) + slot_bits > row_key_bits;
     const bool must_stay = table()->growth == Growth::AddOnly && !table()->rows().empty();
-    if (must_stay || bits(by_position) + slot_bits > key_bits) {
+    if (must_stay || bits(by_position) + slot_bits > row_key_bits) {
       fail(ErrorKind::InvalidArgument, "its {} constituents have grown too long to be merged",
            ids.size());
     }

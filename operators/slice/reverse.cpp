@@ -1,3 +1,4 @@
+#include "operators/row_key_bits.hpp"
 #include "operators/slice/positions.hpp"
 #include "operators/slice/slices.hpp"
 
@@ -111,7 +112,7 @@ private:
     if (!all.empty() && all.last() > pivot) {
       // With room for the keys to grow fourfold, moving all rows costs a constant for each.
       const std::size_t bits = highest_bit(static_cast<std::uint64_t>(all.last())) + 3;
-      pivot = static_cast<RowKey>(low_bits(std::min<std::size_t>(bits, 63)));
+      pivot = static_cast<RowKey>(low_bits(std::min<std::size_t>(bits, row_key_bits)));
     }
     Delta out{.removed = mirrored(in.removed, pivot_->previous),
               .added = mirrored(in.added, pivot),

@@ -19,8 +19,6 @@ protected:
   virtual void produce(const Step& step) = 0;
   /// `batch` has the table's columns, in order.
   void append(const Batch& batch);
-  /// For a table with no columns.
-  void append_empty_rows(std::size_t count) { next_key_ += static_cast<RowKey>(count); }
 
 private:
   Delta step(const Step& step) final;

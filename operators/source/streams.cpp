@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "operators/row_key_bits.hpp"
 #include "operators/source/appender.hpp"
 #include "operators/source/sources.hpp"
 
@@ -23,13 +24,18 @@ private:
   std::function<std::optional<Batch>()> next_;
 };
 
-class EmptyTable final : public Appender {
+class EmptyTable final : public Operator {
 public:
   EmptyTable(const EnvironmentPtr& environment, std::size_t size)
-      : Appender(environment, {}, Growth::Static), size_(size) {}
+      : Operator(environment), size_(size) {
+    define({{}, {}, nullptr, Growth::Static, size < most_dense_keys});
+  }
 
 private:
-  void produce(const Step& /*step*/) override { append_empty_rows(size_); }
+  Delta step(const Step& /*step*/) override {
+    rows() = RowSet::range(0, size_);
+    return {.added = rows()};
+  }
 
   std::size_t size_;
 };
@@ -56,8 +62,9 @@ OperatorPtr make_static_source(const EnvironmentPtr& environment, const Schema& 
 }
 
 OperatorPtr make_empty_table(const EnvironmentPtr& environment, std::int64_t size) {
-  if (size < 0) {
-    fail(ErrorKind::InvalidArgument, "the size is {} but cannot be negative", size);
+  if (size < 0 || size > row_key_count) {
+    fail(ErrorKind::InvalidArgument, "the size is {} but cannot be negative or above 2^{}", size,
+         row_key_bits);
   }
   return std::make_unique<EmptyTable>(environment, static_cast<std::size_t>(size));
 }

@@ -1,13 +1,12 @@
 #include "operators/ungroup/ungroup.hpp"
 
 #include "base/errors.hpp"
+#include "operators/row_key_bits.hpp"
 
 #include <algorithm>
 
 namespace tickgraph {
 namespace {
-
-constexpr std::size_t key_bits = 63;
 
 class UngroupedColumn final : public ColumnSource {
 public:
@@ -156,10 +155,10 @@ void Ungroup::fit_base(std::span<const Extent> added, std::span<const Extent> mo
   }
   base_->current = std::max<std::size_t>(base_->current, std::bit_width(longest - 1));
   const RowSet& rows = parent_->rows();
-  if (!rows.empty() && rows.last() >> (key_bits - base_->current) != 0) {
+  if (!rows.empty() && rows.last() >> (row_key_bits - base_->current) != 0) {
     fail(ErrorKind::Evaluation,
          "row key {} and {} bits for its elements need more than {} bits; flatten the table first",
-         rows.last(), base_->current, key_bits);
+         rows.last(), base_->current, row_key_bits);
   }
 }
 
@@ -169,7 +168,7 @@ Shifts Ungroup::shifts_for(const Delta& in) const {
   Shifts shifts;
   if (base == old_base) {
     // A range may cover absent keys that are too large to have places.
-    const auto highest = static_cast<RowKey>(low_bits(key_bits - base));
+    const auto highest = static_cast<RowKey>(low_bits(row_key_bits - base));
     for (const Shift& shift : in.shifts.ranges()) {
       const RowKey last = std::min(shift.last, highest - std::max<std::int64_t>(shift.distance, 0));
       if (shift.first <= last) {

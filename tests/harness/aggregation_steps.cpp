@@ -237,17 +237,30 @@ Step trimmed_groups(bool head, std::size_t count, const Strings& by) {
         return (table.*(head ? &Table::head_by : &Table::tail_by))(static_cast<std::int64_t>(count),
                                                                    by);
       },
-      [=, group = NaiveAggregation({{"group"}}, by)](const Frame& input) mutable {
-        Frame groups = group(input);
-        for (Row& row : groups.rows) {
-          for (Value& cell : std::span(row).subspan(by.size())) {
-            const Row& all = cell.as_vector();
-            const auto kept = static_cast<std::ptrdiff_t>(std::min(count, all.size()));
-            const auto first = head ? all.begin() : all.end() - kept;
-            cell = Value::vector(cell.type().element(), {first, first + kept});
+      [=, groups = NaiveAggregation({}, by)](const Frame& input) mutable {
+        const std::vector<std::size_t> keys = indexes_of(input.schema, by);
+        std::vector<std::size_t> shown = keys;
+        for (std::size_t column = 0; column < input.schema.size(); ++column) {
+          if (std::ranges::count(keys, column) == 0) {
+            shown.push_back(column);
           }
         }
-        return expanded(groups, {});
+        std::map<Row, std::vector<Row>, RowLess> members;
+        for (const Row& row : input.rows) {
+          members[pick(row, keys)].push_back(pick(row, shown));
+        }
+        Frame result{input.schema.fields_at(shown)};
+        for (const Row& key : groups(input).rows) {
+          const std::span<const Row> all = members[key];
+          const std::size_t kept = std::min(count, all.size());
+          std::ranges::copy(head ? all.first(kept) : all.last(kept),
+                            std::back_inserter(result.rows));
+        }
+        // A key of zero may show either sign.
+        std::vector<Slack> slack(keys.size(), 0);
+        slack.resize(shown.size());
+        result.slack.assign(result.rows.size(), slack);
+        return result;
       });
 }
 

@@ -60,11 +60,7 @@ public:
     for (Derived& table : derived_) {
       at(name_ + ": " + table.node->label, [&] {
         const Frame& actual = validators_.at(table.node)->verify();
-        const Frame expected = table.step.recompute(table.inputs);
-        require_equal("against the recomputation", actual, expected);
-        require(actual.traits.blink == expected.traits.blink, "the blink mark is wrong");
-        require(actual.traits.append_only || !expected.traits.append_only,
-                "the append-only mark is lost");
+        require_as_recomputed(actual, table.step.recompute(table.inputs));
       });
     }
   }

@@ -114,6 +114,13 @@ void require_equal(std::string_view what, const Frame& actual, const Frame& expe
   }
 }
 
+void require_as_recomputed(const Frame& actual, const Frame& expected) {
+  require_equal("against the recomputation", actual, expected);
+  require(actual.traits.blink == expected.traits.blink, "the blink mark is wrong");
+  require(actual.traits.append_only || !expected.traits.append_only,
+          "the append-only mark is lost");
+}
+
 std::vector<std::size_t> indexes_of(const Schema& schema, const std::vector<std::string>& names) {
   std::vector<std::size_t> indexes;
   indexes.reserve(names.size());

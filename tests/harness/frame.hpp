@@ -56,6 +56,8 @@ void require_equal(std::string_view what, const Frame& actual, const Frame& expe
 /// The same for one cell of the row with `key`.
 void require_equal(std::string_view what, RowKey key, const Field& field, const Value& actual,
                    const Value& expected, Slack slack = {});
+/// The same, and that the table claims the traits that its twin does.
+void require_as_recomputed(const Frame& actual, const Frame& expected);
 
 std::vector<std::size_t> indexes_of(const Schema& schema, const std::vector<std::string>& names);
 Row pick(const Row& row, const std::vector<std::size_t>& columns);

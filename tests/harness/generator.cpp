@@ -206,7 +206,7 @@ RowKey Generator::start_of_run(RowKey end) {
     const RowKey boundary = (random_.between(least, end) / unit + 1) * unit;
     return std::max(least, boundary - random_.between(0, 4));
   }
-  const RowKey top = RowKey{1} << 62;
+  const RowKey top = RowKey{1} << 61;
   return appends ? end + random_.between(0, std::max(top - end, RowKey{0}) / 8)
                  : random_.between(0, top);
 }

@@ -9,7 +9,7 @@ namespace tickgraph::harness {
 enum class KeyLayout : std::uint8_t {
   Dense,
   Straddling, ///< In runs across multiples of 64 and 4096, where words and blocks end.
-  Spread,     ///< In clusters all over 2^62.
+  Spread,     ///< In clusters all over 2^61.
 };
 
 /// Makes random changes of all the sorts that a kind of table allows, and keeps their outcome.

@@ -127,6 +127,13 @@ Step where(const Strings& filters, const std::function<bool(const RowView&)>& pa
       });
 }
 
+Step where_one_of(const Strings& filters, const std::function<bool(const RowView&)>& passes,
+                  const Params& params) {
+  return {call("where_one_of", filters),
+          [=](const std::vector<Table>& inputs) { return inputs[0].where_one_of(filters, params); },
+          where(filters, passes).recompute};
+}
+
 Step select(const std::vector<Twin>& formulas) {
   return project("select", &Table::select, false, formulas);
 }
@@ -141,6 +148,16 @@ Step view(const std::vector<Twin>& formulas) {
 
 Step update_view(const std::vector<Twin>& formulas) {
   return project("update_view", &Table::update_view, true, formulas);
+}
+
+Step lazy_update(const std::vector<Twin>& formulas) {
+  Step step = update_view(formulas);
+  step.build = [=](const std::vector<Table>& inputs) {
+    Strings texts;
+    std::ranges::transform(formulas, std::back_inserter(texts), &Twin::text);
+    return inputs[0].lazy_update(texts);
+  };
+  return step;
 }
 
 Step rearrange(const std::string& label, const std::function<Table(const Table&)>& build,

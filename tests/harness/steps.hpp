@@ -34,11 +34,14 @@ std::string call(std::string_view name, const std::vector<std::string>& argument
 
 Step where(const Strings& filters, const std::function<bool(const RowView&)>& passes,
            const Params& params = {});
+Step where_one_of(const Strings& filters, const std::function<bool(const RowView&)>& passes,
+                  const Params& params = {});
 
 Step select(const std::vector<Twin>& formulas);
 Step update(const std::vector<Twin>& formulas);
 Step view(const std::vector<Twin>& formulas);
 Step update_view(const std::vector<Twin>& formulas);
+Step lazy_update(const std::vector<Twin>& formulas);
 
 /// An operation whose result has these columns of its input, each a name or "New = Old".
 Step rearrange(const std::string& label, const std::function<Table(const Table&)>& build,

@@ -6,7 +6,7 @@
 namespace tickgraph::harness {
 namespace {
 
-Observation observe(const Update& update) {
+Observation observe(const Update& update, const Rows& table) {
   return {.is_first = update.is_first(),
           .step = update.step(),
           .removed = read(update.removed()),
@@ -15,7 +15,7 @@ Observation observe(const Update& update) {
           .modified = read(update.modified()),
           .modified_previous = read(update.modified_previous()),
           .modified_columns = update.modified_columns(),
-          .table = read(update.table())};
+          .table = read(table)};
 }
 
 void check_shifts(const std::vector<Shift>& shifts) {
@@ -152,8 +152,9 @@ Validator::Validator(Table table, bool listens)
     : table_(std::move(table)), traits_{table_.is_blink(), table_.is_append_only()},
       shadow_(table_.schema(), traits_) {
   if (listens && table_.is_ticking()) {
-    listener_ = table_.listen([this](const Update& update) { shadow_.apply(observe(update)); },
-                              {.on_error = [this](const Error& error) { fault_ = error.what(); }});
+    listener_ = table_.listen(
+        [this](const Update& update) { shadow_.apply(observe(update, update.table())); },
+        {.on_error = [this](const Error& error) { fault_ = error.what(); }});
   }
 }
 
@@ -183,6 +184,24 @@ const Frame& Validator::verify() {
     old_snapshot_.reset();
   }
   return frame_;
+}
+
+Follower::Follower(const Table& table)
+    : shadow_(table.schema(), {}),
+      listener_(table.listen(
+          [this, table](const Update& update) {
+            shadow_.apply(observe(update, update.read(table)));
+          },
+          {.on_error = [this](const Error& error) { fault_ = error.what(); },
+           .reads = {table},
+           .queue = queue_})) {}
+
+const Frame& Follower::catch_up() {
+  queue_.poll();
+  if (fault_) {
+    throw Fault(*fault_);
+  }
+  return shadow_.frame();
 }
 
 } // namespace tickgraph::harness

@@ -69,4 +69,22 @@ private:
   Frame old_frame_;
 };
 
+/// A queued listener that rebuilds its table from coalesced updates alone, under the same rules.
+class Follower {
+public:
+  explicit Follower(const Table& table);
+  Follower(const Follower&) = delete;
+  Follower& operator=(const Follower&) = delete;
+  ~Follower() = default;
+
+  /// Takes the updates that wait. Returns the table's rows, or throws a `Fault`.
+  const Frame& catch_up();
+
+private:
+  ListenerQueue queue_;
+  Shadow shadow_;
+  std::optional<std::string> fault_;
+  Listener listener_;
+};
+
 } // namespace tickgraph::harness

@@ -1,12 +1,28 @@
-#include "tests/harness/links.hpp"
-#include "tests/harness/seeds.hpp"
+#include "tests/harness/steps.hpp"
 
 #include <doctest/doctest.h>
 
 namespace tickgraph::harness {
 namespace {
 
-Query trades() { return input(link_columns()); }
+Query trades() { return input({"Sym", "Name", "Qty", "Price"}); }
+
+Twin negated() {
+  return {"Qty = 1 - Qty", Type::Long, [](const RowView& row) {
+            return row["Qty"].is_null() ? Value() : Value(1 - row["Qty"].as_long());
+          }};
+}
+
+Twin shouted() {
+  return {"Name = Name + `!`", Type::String,
+          [](const RowView& row) { return Value(row["Name"].to_string() + "!"); }};
+}
+
+Step not_third() {
+  return where("Qty % 3 != 0", [](const RowView& row) {
+    return row["Qty"].is_null() || row["Qty"].as_long() % 3 != 0;
+  });
+}
 
 } // namespace
 
@@ -27,18 +43,6 @@ TEST_CASE("the shifts of a large sort pass through other operations") {
   const Query sorted = input({"HotSpot", "Sym", "Qty"}) | sort("HotSpot");
   check({sorted | not_third() | update({negated()}) | all_by("last", "Sym"), sorted | tail(100)},
         {.rows = 12'000, .cycles = 14, .seeds = 2});
-}
-
-TEST_CASE("random chains of operations") {
-  const std::vector<Step> choices = links();
-  for_each_seed(120, [&](std::uint64_t seed) {
-    Random random(seed);
-    Query query = trades();
-    for (int length = 0; length < 4; ++length) {
-      query = query | random.pick(choices);
-    }
-    run({query}, {.rows = 60}, seed);
-  });
 }
 
 } // namespace tickgraph::harness

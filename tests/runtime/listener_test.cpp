@@ -19,32 +19,6 @@ std::string text_of(const Rows& rows) {
   return text;
 }
 
-/// A queued listener that rebuilds its table from updates alone, under the validator's rules.
-struct Follower {
-  explicit Follower(const Table& table) : shadow(table.schema(), {}) {
-    listener = table.listen(
-        [this, table](const Update& update) {
-          shadow.apply({update.is_first(),
-                        update.step(),
-                        read(update.removed()),
-                        {update.shifts().begin(), update.shifts().end()},
-                        read(update.added()),
-                        read(update.modified()),
-                        read(update.modified_previous()),
-                        update.modified_columns(),
-                        read(update.read(table))});
-        },
-        {.on_error = [this](const Error& error) { fault = error.what(); },
-         .reads = {table},
-         .queue = queue});
-  }
-
-  ListenerQueue queue;
-  Shadow shadow;
-  std::string fault;
-  Listener listener;
-};
-
 } // namespace
 
 TEST_CASE("a queued listener's coalesced updates obey the rules of any other") {
@@ -54,6 +28,7 @@ TEST_CASE("a queued listener's coalesced updates obey the rules of any other") {
     const ScriptedSource source(fixture.graph, schema, ScriptedKind::General);
     Generator generator(schema, ScriptedKind::General, static_cast<KeyLayout>(seed % 3), 150, seed);
     Random random(seed);
+    const Table followed = seed % 4 == 0 ? source.table().sort("Price") : source.table();
     std::optional<Follower> follower;
     for (int cycle = 0; cycle < 60; ++cycle) {
       if (auto change = generator.next()) {
@@ -61,15 +36,12 @@ TEST_CASE("a queued listener's coalesced updates obey the rules of any other") {
       }
       fixture.graph.step();
       if (cycle == 5) {
-        follower.emplace(seed % 4 == 0 ? source.table().sort("Price") : source.table());
+        follower.emplace(followed);
       }
       if (follower && (random.one_in(4) || cycle == 59)) {
-        follower->queue.poll();
-        require(follower->fault.empty(), "{}", follower->fault);
+        require_equal("the copy", follower->catch_up(), read(followed.snapshot()));
       }
     }
-    require(follower->shadow.frame().rows.size() == generator.frame().rows.size(),
-            "the copy lacks rows");
   });
 }
 

@@ -1,1 +1,15 @@
-suites += {'random-graphs': {'sources': files('random_graphs_test.cpp'), 'dependencies': [harness]}}
+suites += {
+  'random-graphs': {
+    'sources': files(
+      'delivery.cpp',
+      'draws.cpp',
+      'growth.cpp',
+      'network.cpp',
+      'picker.cpp',
+      'probes.cpp',
+      'random_graphs_test.cpp',
+      'sources.cpp',
+    ),
+    'dependencies': [harness],
+  },
+}

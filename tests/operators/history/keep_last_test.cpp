@@ -1,4 +1,5 @@
-#include "tests/operators/history/twins.hpp"
+#include "tests/harness/history_steps.hpp"
+#include "tests/operators/history/script.hpp"
 
 #include <tickgraph/tickgraph.hpp>
 
@@ -19,16 +20,10 @@ void check_window(const std::string& times, Duration duration, std::size_t rows,
     }
     Validator input(
         script.source.table().update(fmt::format("{0} = epochNanosToInstant({0})", times)));
-    Validator window(input.table().keep_last(times, duration));
-    std::vector<Row> kept;
+    const Step step = keep_last(script.graph, times, duration);
+    Validator window(step.build({input.table()}));
     for (int cycle = 0; cycle < 30; ++cycle, script.step()) {
-      const Frame& frame = input.verify();
-      kept.resize(frame.traits.blink ? kept.size() : 0);
-      kept.insert(kept.end(), frame.rows.begin(), frame.rows.end());
-      std::erase_if(kept, [cutoff = script.graph.now() - duration](const Row& row) {
-        return row[0].is_null() || Instant(Duration(row[0].as_long())) < cutoff;
-      });
-      require_equal("the window", window.verify(), {frame.schema, kept});
+      require_equal("the window", window.verify(), step.recompute({&input.verify()}));
     }
   });
 }

@@ -1,4 +1,5 @@
-#include "tests/operators/history/twins.hpp"
+#include "tests/harness/history_steps.hpp"
+#include "tests/operators/history/script.hpp"
 
 namespace tickgraph::harness {
 namespace {
@@ -7,56 +8,6 @@ using enum ErrorKind;
 using enum ScriptedKind;
 
 const Schema x_schema = {{"X", Type::Long}};
-
-/// The rows that a blink or add-only table has added since the last call.
-class Arrivals {
-public:
-  std::vector<Row> operator()(const Frame& input) {
-    std::vector<Row> rows;
-    for (std::size_t row = 0; row < input.rows.size(); ++row) {
-      if (input.traits.blink || !std::ranges::binary_search(seen_, input.keys[row])) {
-        rows.push_back(input.rows[row]);
-      }
-    }
-    seen_ = input.keys;
-    return rows;
-  }
-
-private:
-  std::vector<RowKey> seen_;
-};
-
-auto latest(std::ptrdiff_t count, bool initialize, Traits traits) {
-  return [=, arrivals = Arrivals(), kept = std::vector<Row>()](const Frame& input) mutable {
-    const std::vector<Row> added = arrivals(input);
-    if (std::exchange(initialize, true)) {
-      kept.insert(kept.end(), added.begin(), added.end());
-    }
-    kept.erase(kept.begin(), kept.end() - std::min(std::ssize(kept), count));
-    return Frame{.schema = input.schema, .rows = kept, .traits = traits};
-  };
-}
-
-Step ring_table(int capacity) {
-  return unary(
-      fmt::format("ring_table({})", capacity),
-      [=](const Table& table) { return table.ring_table(capacity); }, latest(capacity, true, {}));
-}
-
-/// The harness also builds on static copies, which it would refuse.
-Step blink_to_append_only() {
-  return unary(
-      "blink_to_append_only",
-      [](const Table& table) { return table.is_ticking() ? table.blink_to_append_only() : table; },
-      latest(1 << 30, true, {.append_only = true}));
-}
-
-Step remove_blink() {
-  return unary("remove_blink", &Table::remove_blink, [](Frame frame) {
-    frame.traits.blink = false;
-    return frame;
-  });
-}
 
 } // namespace
 
@@ -81,11 +32,11 @@ TEST_CASE("additions blink, and start a ring that is not initialized") {
     Validator blink(script.source.table().add_only_to_blink());
     Validator ring(script.source.table().ring_table(20, false));
     require(blink.table().is_blink(), "the blink mark is missing");
-    Arrivals arrivals;
-    auto expected_ring = latest(20, false, {});
+    const Step additions = add_only_to_blink();
+    const Step latest = ring_table(20, false);
     for (int cycle = 0; cycle < 20; ++cycle, script.step()) {
-      require_equal("blink", blink.verify(), {script.frame().schema, arrivals(script.frame())});
-      require_equal("ring", ring.verify(), expected_ring(script.frame()));
+      require_equal("blink", blink.verify(), additions.recompute({&script.frame()}));
+      require_equal("ring", ring.verify(), latest.recompute({&script.frame()}));
     }
   });
 }

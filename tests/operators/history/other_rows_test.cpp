@@ -1,72 +1,10 @@
-#include "tests/operators/history/twins.hpp"
+#include "tests/harness/position_steps.hpp"
+#include "tests/operators/history/script.hpp"
 
 namespace tickgraph::harness {
 namespace {
 
 using enum ErrorKind;
-
-struct Neighbour {
-  std::string name;
-  std::string column;
-  std::int64_t distance;
-};
-
-Value neighbour_of(const Frame& frame, std::size_t row, const Neighbour& neighbour) {
-  const std::size_t column = frame.schema.index_of(neighbour.column);
-  const std::size_t other = row + static_cast<std::size_t>(neighbour.distance);
-  return other < frame.rows.size() ? frame.rows[other][column]
-                                   : Value::null(frame.schema[column].type);
-}
-
-/// Adds a column for each, which may read those before it.
-Step with_neighbours(const std::string& operation, const std::vector<Neighbour>& neighbours) {
-  Strings texts;
-  for (const auto& [name, column, distance] : neighbours) {
-    texts.push_back(fmt::format("{} = {}_[ii {:+}]", name, column, distance));
-  }
-  return unary(
-      call(operation, texts), [=](const Table& table) { return table.apply({operation, texts}); },
-      [=](Frame frame) {
-        for (const Neighbour& neighbour : neighbours) {
-          for (std::size_t row = 0; row < frame.rows.size(); ++row) {
-            frame.rows[row].push_back(neighbour_of(frame, row, neighbour));
-          }
-          std::vector<Field> fields(frame.schema.begin(), frame.schema.end());
-          fields.push_back({neighbour.name, fields[frame.schema.index_of(neighbour.column)].type});
-          frame.schema = fields;
-          frame.traits.append_only = frame.traits.append_only && neighbour.distance <= 0;
-        }
-        return frame;
-      });
-}
-
-Step where_rises_from(std::int64_t distance) {
-  const std::string text = fmt::format("Qty > -(-Qty_[i {:+}])", distance);
-  return unary(
-      text, [=](const Table& table) { return table.where(text); },
-      [=](const Frame& input) {
-        Frame result{.schema = input.schema, .traits = input.traits};
-        result.traits.append_only = input.traits.append_only && distance < 0;
-        for (std::size_t row = 0; row < input.rows.size(); ++row) {
-          if (std::is_gt(
-                  order(input.rows[row][0], neighbour_of(input, row, {"", "Qty", distance})))) {
-            result.rows.push_back(input.rows[row]);
-            result.keys.push_back(input.keys[row]);
-          }
-        }
-        return result;
-      });
-}
-
-Step lazy_update(const std::vector<Twin>& formulas) {
-  Step step = update_view(formulas);
-  step.build = [=](const std::vector<Table>& inputs) {
-    Strings texts;
-    std::ranges::transform(formulas, std::back_inserter(texts), &Twin::text);
-    return inputs[0].lazy_update(texts);
-  };
-  return step;
-}
 
 struct Numbers : ManualGraph {
   Table rows = runtime.empty_table(4).update("X = (ii + 1) * 10");
@@ -96,7 +34,7 @@ TEST_CASE("neighbours of sorted rows, read in another order, and across blocks")
 
 TEST_CASE("filters on neighbours") {
   const Query table = input({"Qty", "Name"});
-  check({table | where_rises_from(-1), table | where_rises_from(3)});
+  check({table | where_rises_from("Qty", -1), table | where_rises_from("Qty", 3)});
 }
 
 TEST_CASE_FIXTURE(Numbers, "a neighbour may stand anywhere in an expression") {

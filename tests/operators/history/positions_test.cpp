@@ -1,4 +1,5 @@
-#include "tests/operators/history/twins.hpp"
+#include "tests/harness/position_steps.hpp"
+#include "tests/operators/history/script.hpp"
 
 #include <cmath>
 
@@ -6,18 +7,6 @@ namespace tickgraph::harness {
 namespace {
 
 using enum ErrorKind;
-
-/// `bounds` gives the first position and the one after the last, from the size.
-Step part(const std::string& label, const std::function<Table(const Table&)>& build, bool appends,
-          const std::function<std::pair<double, double>(double)>& bounds) {
-  return unary(label, build, [=](const Frame& input) {
-    const auto [start, stop] = bounds(static_cast<double>(input.rows.size()));
-    return Frame{
-        .schema = input.schema,
-        .rows = {input.rows.begin() + std::lround(start), input.rows.begin() + std::lround(stop)},
-        .traits = {.append_only = appends && input.traits.append_only}};
-  });
-}
 
 } // namespace
 
@@ -59,23 +48,8 @@ TEST_CASE("slices by fractions of the size") {
   const Query table = input({"Name", "Price"}, lasting_kinds);
   std::vector<Query> queries;
   for (const double pct : {0.0, 0.3, 1.0}) {
-    queries.push_back(table |
-                      part(
-                          fmt::format("head_pct({})", pct),
-                          [=](const Table& it) { return it.head_pct(pct); }, true,
-                          [=](double size) { return std::pair(0.0, std::ceil(pct * size)); }));
-    queries.push_back(
-        table | part(
-                    fmt::format("tail_pct({})", pct),
-                    [=](const Table& it) { return it.tail_pct(pct); }, false,
-                    [=](double size) { return std::pair(size - std::ceil(pct * size), size); }));
-    queries.push_back(table |
-                      part(
-                          fmt::format("slice_pct({}, {})", pct / 2, pct),
-                          [=](const Table& it) { return it.slice_pct(pct / 2, pct); }, false,
-                          [=](double size) {
-                            return std::pair(std::floor(pct / 2 * size), std::floor(pct * size));
-                          }));
+    queries.insert(queries.end(),
+                   {table | head_pct(pct), table | tail_pct(pct), table | slice_pct(pct / 2, pct)});
   }
   check(queries, {.seeds = 6});
 }

@@ -1,4 +1,4 @@
-#include "tests/operators/history/twins.hpp"
+#include "tests/operators/history/script.hpp"
 
 #include <tickgraph/liveness.hpp>
 

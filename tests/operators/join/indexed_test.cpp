@@ -1,5 +1,5 @@
+#include "tests/harness/join_steps.hpp"
 #include "tests/harness/steps.hpp"
-#include "tests/operators/join/join_steps.hpp"
 
 #include <tickgraph/data_index.hpp>
 
@@ -9,27 +9,6 @@
 
 namespace tickgraph::harness {
 namespace {
-
-/// The index's table, in the order of its keys.
-Step index_table(const Strings& keys) {
-  return unary(
-      call("data_index", keys),
-      [=](const Table& table) { return data_index(table, keys).table().sort(keys); },
-      [=](const Frame& input) {
-        const std::vector<std::size_t> columns = indexes_of(input.schema, keys);
-        std::map<Row, Row, RowLess> groups;
-        for (std::size_t position = 0; position < input.rows.size(); ++position) {
-          groups[pick(input.rows[position], columns)].emplace_back(input.keys[position]);
-        }
-        std::vector<Field> fields = input.schema.fields_at(columns);
-        fields.push_back({"dh_row_set", Type::vector_of(Type::Long)});
-        Frame result{fields};
-        for (const auto& [key, rows] : groups) {
-          result.rows.emplace_back(key).push_back(Value::vector(Type::Long, rows));
-        }
-        return result;
-      });
-}
 
 /// The same table. Its index stays, so that later builds find one that has seen changes.
 Step indexed(const Strings& keys, std::vector<DataIndex>& kept) {

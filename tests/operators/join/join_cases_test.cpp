@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(Desks, "a join names the columns that do not suit it") {
               [&] { (void)trades.left_outer_join(desks, "Sym", {"X = Desk", "X = Sym"}); });
   check_error(ErrorKind::InvalidArgument, R"("Size >= Desk" is no exact match)",
               [&] { (void)trades.natural_join(desks, "Size >= Desk"); });
-  check_error(ErrorKind::InvalidArgument, "reserve_bits must be from 0 to 62, not -1",
+  check_error(ErrorKind::InvalidArgument, "reserve_bits must be from 0 to 61, not -1",
               [&] { (void)trades.join(desks, "Sym", {}, -1); });
 }
 
@@ -181,14 +181,14 @@ TEST_CASE_FIXTURE(Desks, "pairs give up reserved bits to wide left keys, and fai
   const ScriptedSource wide(graph, trade_schema, ScriptedKind::General);
   const Table joined = wide.table().join(desks, "Sym");
   ScriptedChange change;
-  change.added = {RowKey{1} << 60};
+  change.added = {RowKey{1} << 59};
   change.added_rows = Batch(trade_schema, {{"a", 10}});
   wide.apply(change);
   desk_input.add({{"a", 1}, {"a", 2}});
   graph.step();
   CHECK(text_of(joined) == "a 10 1, a 10 2");
   assign({"a", 3});
-  check_error(ErrorKind::OutOfMemory, "keys take 61 bits, and a key with 3 right rows takes 2 more",
+  check_error(ErrorKind::OutOfMemory, "keys take 60 bits, and a key with 3 right rows takes 2 more",
               [&] { text_of(joined); });
   check_error(ErrorKind::OutOfMemory, "a smaller reserve_bits", [&] { text_of(joined); });
 }

@@ -1,5 +1,5 @@
+#include "tests/harness/join_steps.hpp"
 #include "tests/harness/values.hpp"
-#include "tests/operators/join/join_steps.hpp"
 
 #include <doctest/doctest.h>
 
@@ -80,12 +80,10 @@ TEST_CASE("where_one_of keeps the rows that pass any filter") {
   const auto is_even = [](const Value& value) {
     return !value.is_null() && value.as_long() % 2 == 0;
   };
-  Step step = where({}, [=](const RowView& row) {
-    return row["Sym"].is_null() || is_even(row["Qty"]) || is_even(row["Bucket"]);
-  });
-  step.build = [](const std::vector<Table>& tables) {
-    return tables[0].where_one_of({"Sym == null", "Qty % 2 == 0", "Bucket % 2 == 0"});
-  };
+  const Step step =
+      where_one_of({"Sym == null", "Qty % 2 == 0", "Bucket % 2 == 0"}, [=](const RowView& row) {
+        return row["Sym"].is_null() || is_even(row["Qty"]) || is_even(row["Bucket"]);
+      });
   check({input({"Sym", "Bucket", "Qty"}) | step}, {.rows = 40});
 }
 

@@ -3,7 +3,6 @@ suites += {
     'sources': files(
       'indexed_test.cpp',
       'join_cases_test.cpp',
-      'join_steps.cpp',
       'join_test.cpp',
       'key_lookup_test.cpp',
     ),

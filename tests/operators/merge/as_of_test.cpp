@@ -1,4 +1,5 @@
 #include "tests/harness/fixtures.hpp"
+#include "tests/harness/join_steps.hpp"
 #include "tests/harness/steps.hpp"
 #include "tests/harness/validator.hpp"
 #include "tests/harness/values.hpp"
@@ -11,49 +12,6 @@ namespace tickgraph::harness {
 namespace {
 
 const Strings comparisons{">=", ">", "<=", "<"};
-
-/// Adds the right table's `column` as "Found", matching on `keys` and then on the stamp.
-Step as_of(const Query& right, const Strings& keys, const std::string& stamp,
-           const std::string& comparison, const std::string& column) {
-  const bool ahead = comparison[0] == '<';
-  const bool takes_equal = comparison.size() == 2;
-  Strings on = keys;
-  on.push_back(stamp + comparison + stamp);
-  const auto build = [=](const std::vector<Table>& tables) {
-    return ahead ? tables[0].raj(tables[1], on, "Found = " + column)
-                 : tables[0].aj(tables[1], on, "Found = " + column);
-  };
-  const auto recompute = [=](const std::vector<const Frame*>& inputs) {
-    const Frame& others = *inputs[1];
-    const std::size_t found = others.schema.index_of(column);
-    const std::size_t other_stamp = others.schema.index_of(stamp);
-    std::map<Row, std::vector<const Row*>, RowLess> by_key;
-    for (const Row& row : others.rows) {
-      by_key[pick(row, indexes_of(others.schema, keys))].push_back(&row);
-    }
-    Frame result = *inputs[0];
-    const std::size_t own_stamp = result.schema.index_of(stamp);
-    for (Row& row : result.rows) {
-      const Row* best = nullptr;
-      for (const Row* other : by_key[pick(row, indexes_of(result.schema, keys))]) {
-        const auto against_left = order((*other)[other_stamp], row[own_stamp]);
-        if (std::is_eq(against_left) ? takes_equal : std::is_gt(against_left) == ahead) {
-          const bool is_nearer =
-              best == nullptr ||
-              std::is_lt(order((*other)[other_stamp], (*best)[other_stamp])) == ahead;
-          best = is_nearer ? other : best;
-        }
-      }
-      row.push_back(best != nullptr ? (*best)[found] : Value::null(others.schema[found].type));
-    }
-    std::vector<Field> fields(result.schema.begin(), result.schema.end());
-    fields.push_back({"Found", others.schema[found].type});
-    result.schema = fields;
-    result.traits.append_only = false;
-    return result;
-  };
-  return {call(ahead ? "raj" : "aj", on), build, recompute, {right}};
-}
 
 const Schema trade_schema{{"Sym", Type::String}, {"T", Type::Long}};
 const Schema quote_schema{{"Sym", Type::String}, {"T", Type::Long}, {"V", Type::String}};
@@ -100,6 +58,21 @@ TEST_CASE("as-of joins with many rows under one key") {
   const Query few = input({"Qty", "Name"}) | head(12);
   check({many | as_of(few, {}, "Qty", ">", "Name"), few | as_of(many, {}, "Qty", "<=", "Rising")},
         {.rows = 1500, .cycles = 12, .seeds = 2});
+}
+
+TEST_CASE_FIXTURE(ManualGraph, "a row with the highest key ties as any other does") {
+  constexpr std::int64_t all_keys = std::int64_t{1} << 62;
+  check_error(ErrorKind::InvalidArgument, "above 2^62",
+              [&] { (void)runtime.empty_table(all_keys + 1); });
+  const Table right = runtime.empty_table(all_keys).tail(2).update({"T = 5L", "V = ii"});
+  const InputTable left = graph.input_table({{"T", Type::Long}});
+  const Table at = left.table().aj(right, "T", "V");
+  const Table after = left.table().raj(right, "T < T", "V");
+  left.add({{5}});
+  graph.step();
+  CHECK(right.snapshot().keys().back() == all_keys - 1);
+  CHECK(text_of(at) == "5 1");
+  CHECK(text_of(after) == "5 null");
 }
 
 TEST_CASE_FIXTURE(ManualGraph, "large as-of joins give what arithmetic says, in or out of order") {

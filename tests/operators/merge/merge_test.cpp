@@ -1,4 +1,5 @@
 #include "tests/harness/fixtures.hpp"
+#include "tests/harness/merge_steps.hpp"
 #include "tests/harness/steps.hpp"
 #include "tests/harness/validator.hpp"
 #include "tests/harness/values.hpp"
@@ -11,34 +12,6 @@ namespace tickgraph::harness {
 namespace {
 
 using enum SortDirection;
-
-Frame stacked(const std::vector<const Frame*>& inputs) {
-  Frame result{.schema = inputs[0]->schema, .traits = {.blink = true}};
-  for (const Frame* frame : inputs) {
-    const std::vector<std::size_t> columns = indexes_of(frame->schema, result.schema.names());
-    for (const Row& row : frame->rows) {
-      result.rows.push_back(pick(row, columns));
-    }
-    result.traits.blink = result.traits.blink && frame->traits.blink;
-  }
-  return result;
-}
-
-Step merge_with(std::vector<Query> others) {
-  return {"merge", [](const std::vector<Table>& tables) { return merge(tables); }, stacked,
-          std::move(others)};
-}
-
-Step merge_sorted_with(std::vector<Query> others, const Strings& order_by,
-                       const std::vector<SortDirection>& order = {}) {
-  return {call("merge_sorted", order_by),
-          [=](const std::vector<Table>& tables) { return merge_sorted(tables, order_by, order); },
-          [=](const std::vector<const Frame*>& inputs) {
-            const Frame all = stacked(inputs);
-            return sort(order_by, order).recompute({&all});
-          },
-          std::move(others)};
-}
 
 /// A merge of `count` inputs, each sorted first.
 Query merged(std::size_t count, const Strings& columns, const Strings& order_by,
@@ -106,8 +79,8 @@ TEST_CASE_FIXTURE(ManualGraph, "merge names the columns that differ") {
   check_error(ErrorKind::InvalidArgument, "(input 2 of 2) has the column 'Tag' but",
               [&] { merge_sorted({one.view("K"), one}, "K"); });
   check_error(ErrorKind::InvalidArgument, "at least one table", [&] { merge({}); });
-  const Table huge = runtime.empty_table(std::int64_t{1} << 62);
-  check_error(ErrorKind::InvalidArgument, "take more than 63 bits",
+  const Table huge = runtime.empty_table(std::int64_t{1} << 61);
+  check_error(ErrorKind::InvalidArgument, "take more than 62 bits",
               [&] { merge({huge, huge, huge}); });
 }
 

@@ -1,6 +1,6 @@
 #include "tests/harness/steps.hpp"
 #include "tests/harness/values.hpp"
-#include "tests/operators/window/twin.hpp"
+#include "tests/harness/window_steps.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "tests/operators/window/twin.hpp"
+#include "tests/harness/window_steps.hpp"
 
 #include "tests/harness/folds.hpp"
 #include "tests/harness/steps.hpp"

@@ -1,23 +1,6 @@
-#include "tests/operators/history/twins.hpp"
-
-#include <numeric>
+#include "tests/operators/history/script.hpp"
 
 namespace tickgraph::harness {
-
-Step reverse() {
-  return unary("reverse", &Table::reverse, [](const Frame& input) {
-    return Frame{.schema = input.schema,
-                 .rows = {input.rows.rbegin(), input.rows.rend()},
-                 .traits = {.blink = input.traits.blink}};
-  });
-}
-
-Step flatten() {
-  return unary("flatten", &Table::flatten, [](Frame frame) {
-    std::iota(frame.keys.begin(), frame.keys.end(), 0);
-    return frame;
-  });
-}
 
 Script::Script(const Strings& columns, std::uint64_t seed, std::size_t rows, Instant start)
     : kind(seed / 2 % 6 < 4 ? static_cast<ScriptedKind>(seed / 2 % 6) : ScriptedKind::General),

@@ -1,4 +1,6 @@
-#include "tests/operators/join/join_steps.hpp"
+#include "tests/harness/join_steps.hpp"
+
+#include <tickgraph/data_index.hpp>
 
 #include <algorithm>
 #include <map>
@@ -110,6 +112,12 @@ Step natural_join(const Query& right, const Strings& on, const Strings& joins,
           {right}};
 }
 
+Step exact_join(const Query& right, const Strings& on, const Strings& joins) {
+  Step step = natural_join(right, on, joins, NaturalJoinType::ExactlyOneMatch);
+  step.build = [=](const Tables& tables) { return tables[0].exact_join(tables[1], on, joins); };
+  return step;
+}
+
 Step join(const Query& right, const Strings& on, const Strings& joins, std::int64_t reserve_bits) {
   return {call("join", on),
           [=](const Tables& tables) { return tables[0].join(tables[1], on, joins, reserve_bits); },
@@ -158,6 +166,70 @@ Step where_in(const Query& filter, const Strings& cols) { return filter_by(filte
 
 Step where_not_in(const Query& filter, const Strings& cols) {
   return filter_by(filter, cols, false);
+}
+
+Step as_of(const Query& right, const Strings& keys, const std::string& stamp,
+           const std::string& comparison, const std::string& column, const std::string& name) {
+  const bool ahead = comparison[0] == '<';
+  const bool takes_equal = comparison.size() == 2;
+  Strings on = keys;
+  on.push_back(stamp + comparison + stamp);
+  const auto build = [=](const std::vector<Table>& tables) {
+    return ahead ? tables[0].raj(tables[1], on, name + " = " + column)
+                 : tables[0].aj(tables[1], on, name + " = " + column);
+  };
+  const auto recompute = [=](const std::vector<const Frame*>& inputs) {
+    const Frame& others = *inputs[1];
+    const std::size_t found = others.schema.index_of(column);
+    const std::size_t other_stamp = others.schema.index_of(stamp);
+    std::map<Row, std::vector<const Row*>, RowLess> by_key;
+    for (const Row& row : others.rows) {
+      by_key[pick(row, indexes_of(others.schema, keys))].push_back(&row);
+    }
+    Frame result = *inputs[0];
+    const std::size_t own_stamp = result.schema.index_of(stamp);
+    for (Row& row : result.rows) {
+      const Row* best = nullptr;
+      for (const Row* other : by_key[pick(row, indexes_of(result.schema, keys))]) {
+        const auto against_left = order((*other)[other_stamp], row[own_stamp]);
+        if (std::is_eq(against_left) ? takes_equal : std::is_gt(against_left) == ahead) {
+          const bool is_nearer =
+              best == nullptr ||
+              std::is_lt(order((*other)[other_stamp], (*best)[other_stamp])) == ahead;
+          best = is_nearer ? other : best;
+        }
+      }
+      row.push_back(best != nullptr ? (*best)[found] : Value::null(others.schema[found].type));
+    }
+    std::vector<Field> fields(result.schema.begin(), result.schema.end());
+    fields.push_back({name, others.schema[found].type});
+    result.schema = fields;
+    result.traits.append_only = false;
+    return result;
+  };
+  return {call(ahead ? "raj" : "aj", on), build, recompute, {right}};
+}
+
+Step index_table(const Strings& keys) {
+  return unary(
+      call("data_index", keys),
+      [=](const Table& table) { return data_index(table, keys).table().sort(keys); },
+      [=](const Frame& input) {
+        const std::vector<std::size_t> columns = indexes_of(input.schema, keys);
+        std::map<Row, Row, RowLess> groups;
+        for (std::size_t position = 0; position < input.rows.size(); ++position) {
+          groups[pick(input.rows[position], columns)].emplace_back(input.keys[position]);
+        }
+        std::vector<Field> fields = input.schema.fields_at(columns);
+        fields.push_back({"dh_row_set", Type::vector_of(Type::Long)});
+        Frame result{fields};
+        for (const auto& [key, rows] : groups) {
+          result.rows.emplace_back(key).push_back(Value::vector(Type::Long, rows));
+          // A key of zero may show either sign.
+          result.slack.emplace_back(fields.size(), 0);
+        }
+        return result;
+      });
 }
 
 } // namespace tickgraph::harness

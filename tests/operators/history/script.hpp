@@ -16,9 +16,6 @@ using namespace std::chrono_literals;
 inline const std::vector lasting_kinds{ScriptedKind::General, ScriptedKind::AddOnly,
                                        ScriptedKind::AppendOnly};
 
-Step reverse();
-Step flatten();
-
 /// Random changes for tests whose twin must know the clock, or what exactly changed.
 struct Script {
   /// The seed chooses the kind of table and its keys. The clock starts at `start`, in steps of 10.
