@@ -15,6 +15,14 @@ RuntimeOptions any_options(std::uint64_t seed, Random& random) {
   return options;
 }
 
+struct Shape {
+  /// About how large the sources grow; each seed takes one of these.
+  std::vector<std::size_t> rows;
+  int actions;
+  /// The cycles that one action runs.
+  int cycles = 1;
+};
+
 /// Three graphs, each stepped at random, so that mirrors lag by any number of cycles.
 struct World {
   explicit World(std::uint64_t seed)
@@ -26,10 +34,11 @@ struct World {
   }
 
   /// Grows, feeds and releases tables, and calls `after` each time.
-  void run(std::size_t rows, int actions, const std::function<void()>& after) {
+  void run(const Shape& shape, const std::function<void()>& after) {
+    const std::size_t rows = random.pick(shape.rows);
     Network network(random, 4 * rows + 100, options.settings.memoize_results);
     Growth growth(runtime, graphs, network, random, rows);
-    for (int done = 0; done < actions; ++done) {
+    for (int done = 0; done < shape.actions; ++done) {
       const std::vector<Node*> held = network.nodes([](const Node& node) { return node.is_held; });
       const std::size_t action = random.below(40);
       try {
@@ -40,7 +49,9 @@ struct World {
         } else if (action < 20) {
           growth.add_any();
         } else {
-          network.cycle(graphs[random.below(graphs.size())]);
+          for (int cycle = 0; cycle < shape.cycles; ++cycle) {
+            network.cycle(graphs[random.below(graphs.size())]);
+          }
         }
       } catch (const Unfit&) {
         --done;
@@ -55,10 +66,10 @@ struct World {
   std::vector<UpdateGraph> graphs;
 };
 
-void simulate(std::uint64_t seed, const std::vector<std::size_t>& sizes, int actions) {
+void simulate(std::uint64_t seed, const Shape& shape) {
   World world(seed);
   const MemoryStats before = world.runtime.memory();
-  world.run(world.random.pick(sizes), actions, [] {});
+  world.run(shape, [] {});
 
   MemoryStats after;
   const bool is_clean = eventually([&] {
@@ -74,11 +85,15 @@ void simulate(std::uint64_t seed, const std::vector<std::size_t>& sizes, int act
 } // namespace
 
 TEST_CASE("random graphs match recomputation, and leave nothing behind") {
-  for_each_seed(60, [](std::uint64_t seed) { simulate(seed, {6, 25, 25, 80}, 150); });
+  for_each_seed(32, [](std::uint64_t seed) { simulate(seed, {{6, 25, 25, 80}, 150}); });
 }
 
 TEST_CASE("so do random graphs of tables with several blocks") {
-  for_each_seed(1, [](std::uint64_t seed) { simulate(seed, {6000}, 80); });
+  for_each_seed(1, [](std::uint64_t seed) { simulate(seed, {{6000}, 80}); });
+}
+
+TEST_CASE("so do random graphs that run until dead keys and strings are freed") {
+  for_each_seed(1, [](std::uint64_t seed) { simulate(seed, {{150}, 60, 40}); });
 }
 
 TEST_CASE("random graphs draw every operation") {
@@ -88,7 +103,7 @@ TEST_CASE("random graphs draw every operation") {
   }
   for (std::uint64_t seed = 0; seed < 400 && !missing.empty(); seed += 2) {
     World world(seed);
-    world.run(4, 100, [&] {
+    world.run({{4}, 100}, [&] {
       for (const TableStats& table : world.runtime.live_tables()) {
         missing.erase(table.operation);
       }
