@@ -2,7 +2,7 @@
 
 #include "actors/cycle_times.hpp"
 #include "actors/input_queue.hpp"
-#include "actors/node.hpp"
+#include "actors/reference.hpp"
 #include "actors/watchdog.hpp"
 #include "operators/mirror/channel.hpp"
 

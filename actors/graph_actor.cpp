@@ -181,8 +181,7 @@ void GraphActor::handle(const message::Stop& stop) {
   graph_->input.close();
   system().pool->cancel_timers(this);
   while (Vertex* vertex = topology_.newest()) {
-    auto live = Node::State::Live;
-    vertex->node->state.compare_exchange_strong(live, Node::State::Stopped);
+    vertex->node->end_life(Node::State::Stopped);
     unlink(*vertex, stop.reply);
   }
   tell_coordinator(message::GraphStopped{graph_->id, graph_->options.clock == Clock::Simulated});

@@ -97,8 +97,7 @@ private:
 
   void handle(const message::Release& release) {
     if (--references_ == 0) {
-      auto live = Node::State::Live;
-      node_->state.compare_exchange_strong(live, Node::State::Released);
+      node_->end_life(Node::State::Released);
       tell_graph(message::Retire{node_->id, release.reply});
     }
   }

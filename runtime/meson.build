@@ -25,6 +25,7 @@ tickgraph_library = shared_library(
     'recording.cpp',
     'rows.cpp',
     'runtime.cpp',
+    'scope.cpp',
     'scripted_source.cpp',
     'simulation.cpp',
     'table.cpp',

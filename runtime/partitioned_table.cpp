@@ -1,7 +1,7 @@
 #include "base/errors.hpp"
 #include "base/json_text.hpp"
 #include "operators/partition/partitions.hpp"
-#include "runtime/filters.hpp"
+#include "runtime/connect_filters.hpp"
 #include "runtime/recording.hpp"
 
 #include <tickgraph/partitioned_table.hpp>

@@ -1,6 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/operations.hpp"
-#include "runtime/filters.hpp"
+#include "runtime/connect_filters.hpp"
 #include "runtime/recording.hpp"
 #include "runtime/rows_data.hpp"
 

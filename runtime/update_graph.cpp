@@ -5,9 +5,8 @@
 
 #include <tickgraph/rows_source.hpp>
 
-#include <cmath>
-
 #include <algorithm>
+#include <cmath>
 
 namespace tickgraph {
 namespace {
