@@ -147,13 +147,9 @@ void Growth::add_as_of_join(Node& left) {
 }
 
 void Growth::add_index_table(Node& parent) {
-  Picker pick = picker(parent);
   // Tables with the same rows share an index, which holds the first of them.
   network_.allow_unknown_holders();
-  chain(parent,
-        {index_table(pick.some(
-            [](const Field& field) { return is_scalar(field) && field.name != "dh_row_set"; }, 1,
-            2))});
+  chain(parent, {index_table(picker(parent).some(is_indexable, 1, 2))});
 }
 
 void Growth::add_merge(Node& first) {

@@ -73,14 +73,15 @@ bool has_failed(const Node& node, bool has_failed_parent) {
     return false;
   }
   const bool may = must || (node.delivery && node.delivery->may_fail());
-  require(lacks_row_keys(*error) || (may && (says(*error, planted) || says(*error, "fed it"))),
+  require(lacks_row_keys(*error) || (may && (says(*error, planted) || says(*error, "fed it") ||
+                                             error->kind() == ErrorKind::Stopped)),
           "the table failed: {}", error->what());
   require(error_of([&] { (void)node.table().reverse(); }).has_value(),
           "a failed table can be built upon");
   return true;
 }
 
-void require_stopped(const Node& node) {
+void require_released(const Node& node) {
   for (const TableStats& table : node.graph->table_stats()) {
     require(table.name != node.table().name(), "the table is still held by {}",
             joined(table.holders));
@@ -188,17 +189,36 @@ void Network::cycle(const UpdateGraph& graph) {
     });
   }
   for (Node& node : nodes_) {
-    if (failed.contains(node.sender)) {
-      node.delivery->break_off();
-      node.sender = nullptr;
-      // The mirror holds the failed table, and so its parents, until it fails too.
-      allow_unknown_holders();
-    } else if (node.sender != nullptr && node.sender->graph == &graph) {
+    if (node.sender != nullptr && node.sender->graph == &graph && !failed.contains(node.sender)) {
       node.delivery->send(node.sender->frame());
     }
   }
+  break_deliveries_from(failed);
   too_large.merge(failed);
   cut(std::move(too_large));
+}
+
+void Network::stop(const UpdateGraph& graph) {
+  graph.stop();
+  Nodes stopped;
+  for (const Node* node : nodes([&](const Node& one) { return one.graph == &graph; })) {
+    const std::optional<Error> error = error_of([&] { (void)node->table().size(); });
+    at(*node, [&] { require(error && error->kind() == ErrorKind::Stopped, "it has not stopped"); });
+    stopped.insert(node);
+  }
+  break_deliveries_from(stopped);
+  cut(std::move(stopped));
+}
+
+void Network::break_deliveries_from(const Nodes& senders) {
+  for (Node& node : nodes_) {
+    if (senders.contains(node.sender)) {
+      node.delivery->break_off();
+      node.sender = nullptr;
+      // The mirror holds a failed table, and so its parents, until it fails too.
+      allow_unknown_holders();
+    }
+  }
 }
 
 void Network::release(Node& node) {
@@ -249,7 +269,7 @@ void Network::sweep() {
       return other->table().name() == node.table().name();
     };
     if (knows_all_holders_ && node.graph != nullptr && std::ranges::none_of(alive, is_same)) {
-      at(node, [&] { require_stopped(node); });
+      at(node, [&] { require_released(node); });
     }
     return true;
   });

@@ -74,6 +74,8 @@ public:
 
   /// Runs a cycle, and checks every table of the graph.
   void cycle(const UpdateGraph& graph);
+  /// Stops the graph, whose mirrors in other graphs must then fail.
+  void stop(const UpdateGraph& graph);
   /// Lets go of one table, which must go on for as long as a descendant is held.
   void release(Node& node);
 
@@ -83,6 +85,7 @@ private:
   using Nodes = std::set<const Node*>;
 
   Table build(Node& node);
+  void break_deliveries_from(const Nodes& senders);
   /// Lets go of these tables and of all that depend on them.
   void cut(Nodes doomed);
   /// Forgets the tables that nothing holds, and sees that they have stopped.

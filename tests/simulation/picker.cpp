@@ -17,6 +17,8 @@ bool is_scalar(const Field& field) { return !field.type.is_vector(); }
 
 bool is_discrete(const Field& field) { return is_scalar(field) && !field.type.is_floating(); }
 
+bool is_indexable(const Field& field) { return is_scalar(field) && field.name != "dh_row_set"; }
+
 bool is_addable(const Field& field) {
   const std::string letters = letters_of(field.name);
   return (field.type == Type::Long || field.type == Type::Double) &&

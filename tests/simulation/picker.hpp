@@ -11,6 +11,7 @@ bool is_any(const Field& field);
 bool is_scalar(const Field& field);
 /// Not floating either, so formulas compare it as keys and sorts do.
 bool is_discrete(const Field& field);
+bool is_indexable(const Field& field);
 /// A number that is small enough to add up without overflow.
 bool is_addable(const Field& field);
 bool is_addable_integer(const Field& field);

@@ -15,7 +15,7 @@ Probe follow(const Table& table, Picker& pick) {
 }
 
 Probe look_up(const Table& table, Picker& pick) {
-  const Strings keys = pick.some(is_scalar, 1, 2);
+  const Strings keys = pick.some(is_indexable, 1, 2);
   return [index = data_index(table, keys), keys](const Frame& rows) {
     const std::vector<std::size_t> columns = indexes_of(rows.schema, keys);
     std::map<Row, Row, RowLess> groups;

@@ -12,6 +12,9 @@ RuntimeOptions any_options(std::uint64_t seed, Random& random) {
   settings.minimum_ungroup_base = random.pick<std::int64_t>({1, 10});
   settings.data_index_for_where_threshold = random.pick<double>({0.0625, 1});
   settings.array_pools.capacity.by_default = random.pick<std::int64_t>({1, 1024});
+  if (random.one_in(4)) {
+    options.trace.sink = [](std::string_view /*lines*/) {};
+  }
   return options;
 }
 
@@ -28,9 +31,12 @@ struct World {
   explicit World(std::uint64_t seed)
       : random(seed), options(any_options(seed, random)), runtime(options) {
     for (const char* name : {"first", "second", "third"}) {
-      graphs.push_back(
-          runtime.graph(name, {.cycle = 10ns, .clock = Clock::Manual, .start = Instant(-100ns)}));
+      graphs.push_back(start_graph(name));
     }
+  }
+
+  UpdateGraph start_graph(const std::string& name) {
+    return runtime.graph(name, {.cycle = 10ns, .clock = Clock::Manual, .start = Instant(-100ns)});
   }
 
   /// Grows, feeds and releases tables, and calls `after` each time.
@@ -46,6 +52,10 @@ struct World {
           growth.add_source();
         } else if (held.size() > 40 || action < 4) {
           network.release(*random.pick(held));
+        } else if (action == 4 && random.one_in(8)) {
+          UpdateGraph& graph = graphs[random.below(graphs.size())];
+          network.stop(graph);
+          graph = start_graph(graph.name());
         } else if (action < 20) {
           growth.add_any();
         } else {
