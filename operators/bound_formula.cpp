@@ -7,6 +7,35 @@
 #include <numeric>
 
 namespace tickgraph {
+namespace {
+
+/// Marks a formula as running on this thread. Others run within it if it reads a view's vectors or
+/// rows by index, and then each holds stack for its whole expression, which its length bounds.
+class Running {
+public:
+  explicit Running(const std::string& text)
+      : outer_(std::exchange(nested_bytes, nested_bytes + std::min(text.size(), most_of_one))) {
+    if (nested_bytes > most_nested) {
+      nested_bytes = outer_;
+      fail(ErrorKind::Evaluation,
+           "\"{}\" is read by views that index each other's vectors or rows, with more than {} "
+           "bytes of formulas in all; use update or select, which store their values",
+           text, most_nested);
+    }
+  }
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() { nested_bytes = outer_; }
+
+private:
+  static constexpr std::size_t most_of_one = 1000;
+  static constexpr std::size_t most_nested = 4000;
+  static inline thread_local std::size_t nested_bytes = 0;
+
+  std::size_t outer_;
+};
+
+} // namespace
 
 BoundFormula::BoundFormula(Formula formula, std::span<const ColumnPtr> columns,
                            const TableData& table, std::uint64_t random_seed)
@@ -47,6 +76,7 @@ auto BoundFormula::with_input(Keys keys, Version version, Moment moment, Use use
         reach == Reach::Indexed || (reach != Reach::Whole && input->type().is_vector());
     chunks.push_back(waits ? Chunk() : input->read(keys, version));
   }
+  const Running running(formula_.text());
   return use(
       FormulaInput{.columns = {chunks.data(), chunks.size()},
                    .keys = keys,
@@ -99,7 +129,7 @@ BoundFormula BoundFormula::frozen(Freezer& freezer) const {
 
 ComputedColumn::ComputedColumn(BoundFormula formula)
     : ColumnSource(formula.formula().type()), formula_(std::move(formula)) {
-  // This bounds the stack of a long chain, and the time of views that each read two others.
+  // This bounds the time of views that each read two others.
   constexpr std::size_t most_formulas_a_read = 5000;
   for (const ColumnPtr& input : formula_.inputs()) {
     if (const auto* view = dynamic_cast<const ComputedColumn*>(input.get())) {

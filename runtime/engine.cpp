@@ -4,6 +4,7 @@
 #include "base/json_text.hpp"
 #include "base/limits.hpp"
 #include "operators/host_functions.hpp"
+#include "operators/partition/constituent_column.hpp"
 #include "operators/select/placement.hpp"
 #include "operators/source/sources.hpp"
 #include "runtime/scope.hpp"
@@ -59,6 +60,11 @@ std::string memo_key(const Node& node, std::span<const HandlePtr> parents, const
   return key;
 }
 
+/// Whether it holds no column of another table. A partitioned table holds its constituents'.
+bool stands_alone(const TableData& table) {
+  return std::ranges::all_of(table.columns, is_stored) && !table.schema.find(constituent_column);
+}
+
 void check_has_rows(const Handle& table) {
   if (table.is_stand_in()) {
     fail(ErrorKind::InvalidArgument,
@@ -95,21 +101,24 @@ std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables) {
   return first != nullptr ? first->graph : nullptr;
 }
 
-std::size_t depth_below(std::span<const HandlePtr> parents) {
+std::size_t depth_of(std::span<const HandlePtr> tables) {
   std::size_t depth = 0;
-  for (const HandlePtr& parent : parents) {
-    depth = std::max(depth, parent->depth + 1);
+  for (const HandlePtr& table : tables) {
+    depth = std::max(depth, table->depth);
   }
   return depth;
 }
 
-void check_depth_below(std::span<const HandlePtr> parents) {
-  if (depth_below(parents) > deepest_table) {
+std::size_t depth_below(std::span<const HandlePtr> parents, std::size_t levels) {
+  const std::size_t depth = depth_of(parents) + levels;
+  if (depth > deepest_table) {
     fail(ErrorKind::InvalidArgument,
-         "the table would be more than {} operations from its source; merge many tables in one "
-         "call, or start again from a copy of the rows",
+         "the table would be more than {} operations from its source, counting each view formula "
+         "that reads another; store values with update, merge many tables in one call, or start "
+         "again from a copy of the rows",
          deepest_table);
   }
+  return depth;
 }
 
 Engine::Engine(const RuntimeOptions& options)
@@ -171,10 +180,6 @@ HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
     reference = Reference::first(handle->static_table->node, holder);
   }
   handle->node = reference.node();
-  if (!handle->static_table ||
-      !std::ranges::all_of(handle->static_table->data->columns, is_stored)) {
-    handle->depth = depth_below(parents);
-  }
   if (scope) {
     scope->add(std::move(reference));
   } else {
@@ -184,11 +189,13 @@ HandlePtr Engine::create(NodePtr node, std::shared_ptr<Graph> graph,
 }
 
 HandlePtr Engine::derive(const NodePtr& node, std::span<const HandlePtr> parents, MakeOperator make,
-                         const Params& params) {
+                         const Params& params, std::size_t levels) {
   try {
-    check_depth_below(parents);
-    return create(node, nullptr, parents, std::move(make),
-                  memo_key(*node, parents, params, *environment()->functions));
+    const std::size_t depth = depth_below(parents, levels);
+    HandlePtr handle = create(node, nullptr, parents, std::move(make),
+                              memo_key(*node, parents, params, *environment()->functions));
+    handle->depth = handle->static_table && stands_alone(*handle->static_table->data) ? 0 : depth;
+    return handle;
   } catch (...) {
     throw with_context(node->operation, current_error());
   }

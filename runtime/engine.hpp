@@ -32,7 +32,8 @@ struct Handle {
   Reference own;
   /// Set for a stand-in inside a transform's function, which is in no graph and has no rows.
   std::shared_ptr<const Recorded> recorded;
-  /// The most operations between it and a source, or a static table that stores all its columns.
+  /// The most levels between it and a source, or a static table that stores all its columns. It
+  /// bounds how deep reads, freezes and destructors of columns nest.
   std::size_t depth = 0;
 
   [[nodiscard]] bool is_stand_in() const { return recorded != nullptr; }
@@ -47,10 +48,10 @@ using HandlePtr = std::shared_ptr<Handle>;
 /// several, or if one is a stand-in.
 std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables);
 
-/// The depth of a table made from `parents`.
-std::size_t depth_below(std::span<const HandlePtr> parents);
-/// Throws if that is too deep: columns that read through each other take stack for each level.
-void check_depth_below(std::span<const HandlePtr> parents);
+/// The greatest depth among `tables`.
+std::size_t depth_of(std::span<const HandlePtr> tables);
+/// The depth of a table so many levels below `parents`. Throws if that is too deep for the stack.
+std::size_t depth_below(std::span<const HandlePtr> parents, std::size_t levels);
 
 /// The state behind a `Runtime`, which its handles share and may keep beyond its end.
 class Engine : public std::enable_shared_from_this<Engine> {
@@ -73,7 +74,7 @@ public:
                    MakeOperator make, std::string memo_key = "");
   /// `create` for an operation on `parents`, which is memoized and named in its errors.
   HandlePtr derive(const NodePtr& node, std::span<const HandlePtr> parents, MakeOperator make,
-                   const Params& params = {});
+                   const Params& params = {}, std::size_t levels = 1);
   /// A static table of all the rows of `source`, which it reads on demand if it can.
   Table read(BatchSource& source);
 

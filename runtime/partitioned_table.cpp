@@ -150,11 +150,13 @@ PartitionedTable::transform(const std::function<Table(const Table&)>& function) 
     schema = partitions.model->schema;
     growth = partitions.model->growth;
   });
-  const Table argument = stand_in(engine, schema, growth);
-  const Table result = function(argument);
-  // A recipe has at least one step, and this one changes nothing.
-  Recording recording(argument,
-                      result.handle() == argument.handle() ? result.drop_columns({}) : result);
+  const Table argument = stand_in(engine, schema, growth, handle_->depth);
+  Table result = function(argument);
+  if (result.handle() == argument.handle()) {
+    // A recipe has at least one step, and this one changes nothing.
+    result = result.drop_columns({});
+  }
+  Recording recording(argument, result);
   const auto [json, params] = describe(recording.recipe);
   const NodePtr node = engine.new_node("transform", json);
   std::vector<HandlePtr> parents = std::move(recording.outside_tables);
@@ -167,7 +169,7 @@ PartitionedTable::transform(const std::function<Table(const Table&)>& function) 
         connect_filters(*made, *node, engine);
         return made;
       },
-      params));
+      params, result.handle()->depth - depth_of(parents)));
 }
 
 Table PartitionedTable::merge() const {

@@ -1,6 +1,7 @@
 #include "runtime/recording.hpp"
 
 #include "base/errors.hpp"
+#include "operators/select/view_levels.hpp"
 
 #include <map>
 
@@ -16,13 +17,14 @@ TablePtr empty_table(const Engine& engine, const Schema& schema, Growth growth) 
   return std::make_shared<TableData>(std::move(table));
 }
 
-Table table_for(Engine& engine, const std::string& operation, Recorded recorded) {
+Table table_for(Engine& engine, const std::string& operation, Recorded recorded,
+                std::size_t depth) {
   auto handle = std::make_shared<Handle>();
   handle->engine = engine.shared_from_this();
   handle->node = engine.new_node(operation);
   handle->node->schema = recorded.model->schema;
   handle->node->growth = recorded.model->growth;
-  handle->depth = depth_below(recorded.parents);
+  handle->depth = depth;
   handle->recorded = std::make_shared<Recorded>(std::move(recorded));
   return Table(std::move(handle));
 }
@@ -46,14 +48,13 @@ Argument without_handles(const Argument& argument) {
 
 } // namespace
 
-Table stand_in(Engine& engine, const Schema& schema, Growth growth) {
-  return table_for(engine, "constituent", {empty_table(engine, schema, growth)});
+Table stand_in(Engine& engine, const Schema& schema, Growth growth, std::size_t depth) {
+  return table_for(engine, "constituent", {empty_table(engine, schema, growth)}, depth);
 }
 
 Table record(const OperationKind& kind, const Operation& operation,
              std::vector<HandlePtr> parents) {
   Engine& engine = *(*std::ranges::find_if(parents, &Handle::is_stand_in))->engine;
-  check_depth_below(parents);
   std::vector<TablePtr> models;
   models.reserve(parents.size());
   for (const HandlePtr& parent : parents) {
@@ -62,9 +63,11 @@ Table record(const OperationKind& kind, const Operation& operation,
                          : empty_table(engine, parent->node->schema, parent->node->growth));
   }
   RecipeStep step{&kind, {kind.parameters, without_handles(operation.arguments)}, operation.params};
+  const std::size_t depth = depth_below(parents, levels_added_by(kind, step.arguments));
   TablePtr model =
       kind.make({models, step.arguments, step.params, engine.environment(), 0})->table();
-  return table_for(engine, kind.name, {std::move(model), std::move(step), std::move(parents)});
+  return table_for(engine, kind.name, {std::move(model), std::move(step), std::move(parents)},
+                   depth);
 }
 
 Recording::Recording(const Table& argument, const Table& result) {

@@ -15,7 +15,7 @@ struct Recorded {
 };
 
 /// The argument for a transform's function.
-Table stand_in(Engine& engine, const Schema& schema, Growth growth);
+Table stand_in(Engine& engine, const Schema& schema, Growth growth, std::size_t depth);
 /// Checks an operation of which a parent is a stand-in, and gives one for its result.
 Table record(const OperationKind& kind, const Operation& operation, std::vector<HandlePtr> parents);
 

@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/operations.hpp"
+#include "operators/select/view_levels.hpp"
 #include "runtime/connect_filters.hpp"
 #include "runtime/recording.hpp"
 #include "runtime/rows_data.hpp"
@@ -63,6 +64,7 @@ Table Table::apply(const Operation& operation) const {
   const OperationKind& kind = find_operation(operation.name);
   std::optional<Arguments> arguments;
   std::vector<HandlePtr> parents = {handle_};
+  std::size_t levels = 0;
   try {
     if (!kind.make) {
       fail(ErrorKind::InvalidArgument, "it gives no plain table, so it cannot be used here");
@@ -72,6 +74,7 @@ Table Table::apply(const Operation& operation) const {
     if (std::ranges::any_of(parents, &Handle::is_stand_in)) {
       return record(kind, operation, std::move(parents));
     }
+    levels = levels_added_by(kind, *arguments);
   } catch (...) {
     throw with_context(kind.name, current_error());
   }
@@ -87,7 +90,7 @@ Table Table::apply(const Operation& operation) const {
     connect_filters(*made, *node, engine);
     return made;
   };
-  HandlePtr result = engine.derive(node, parents, make, operation.params);
+  HandlePtr result = engine.derive(node, parents, make, operation.params, levels);
   if (kind.name == "data_index") {
     engine.indexes().add(*result);
   }

@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/concurrency.hpp"
+#include "operators/filter/filter_views.hpp"
 #include "operators/filter/row_filter.hpp"
 #include "operators/filter/where_in.hpp"
 #include "operators/host_functions.hpp"
@@ -45,25 +46,28 @@ private:
   struct Stage {
     /// Nothing for a serial filter, which is alone in its stage.
     std::optional<Pushdown> pushdown;
-    std::vector<Expression> expressions{};
+    /// Those of its filters that declare a barrier.
+    std::vector<Expression> with_barriers{};
     std::vector<BoundFormula> filters{};
   };
 
   void add(const Request& request, const Expression& expression, const BoundFormula& filter,
            const FormulaScope& scope) {
     if (is_stateful(expression, filter.formula(), settings().stateless_filters_by_default)) {
-      stages_.push_back({std::nullopt, {expression}, {filter}});
+      stages_.push_back({std::nullopt, {}, {filter}});
       plans.push_back({expression.text(), "serial: tests every row, in order"});
       return;
     }
     if (stages_.empty() || !stages_.back().pushdown ||
-        std::ranges::any_of(stages_.back().expressions, [&](const Expression& earlier) {
+        std::ranges::any_of(stages_.back().with_barriers, [&](const Expression& earlier) {
           return waits_for(expression, earlier);
         })) {
       stages_.emplace_back().pushdown.emplace(request, *this, one_is_enough_);
     }
     Stage& stage = stages_.back();
-    stage.expressions.push_back(expression);
+    if (!expression.declared_barriers().empty()) {
+      stage.with_barriers.push_back(expression);
+    }
     stage.filters.push_back(filter);
     plans.push_back({expression.text(), stage.pushdown.value().add(filter, scope)});
   }
@@ -118,12 +122,14 @@ private:
 } // namespace
 
 void declare_filters(OperationKinds& kinds) {
-  kinds.push_back({"where",
-                   {{"filters", Parameter::Kind::Expressions, true}},
-                   [](const Request& request) { return std::make_unique<Where>(request, false); }});
-  kinds.push_back({"where_one_of",
-                   {{"filters", Parameter::Kind::Expressions}},
-                   [](const Request& request) { return std::make_unique<Where>(request, true); }});
+  kinds.push_back(reading_other_rows(
+      {"where", {{"filters", Parameter::Kind::Expressions, true}}, [](const Request& request) {
+         return std::make_unique<Where>(request, false);
+       }}));
+  kinds.push_back(reading_other_rows(
+      {"where_one_of", {{"filters", Parameter::Kind::Expressions}}, [](const Request& request) {
+         return std::make_unique<Where>(request, true);
+       }}));
   for (const bool keeps_matches : {true, false}) {
     kinds.push_back({keeps_matches ? "where_in" : "where_not_in",
                      {{.name = "filter_table", .kind = Parameter::Kind::Table, .alias = "table"},

@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/keys/delta_splitter.hpp"
+#include "operators/partition/constituent_column.hpp"
 #include "operators/partition/partitions.hpp"
 
 namespace tickgraph {
@@ -41,7 +42,7 @@ public:
     partitions_->is_shared.assign(shown_.size(), true);
 
     std::vector<Field> fields = source->schema.fields_at(key_columns);
-    fields.push_back({"__CONSTITUENT__", Type::Long});
+    fields.push_back({constituent_column, Type::Long});
     const Schema schema = std::move(fields);
     // Otherwise its keys are in the order in which they came.
     limit_reuse(source->growth <= Growth::AppendOnly ? Reuse::Always : Reuse::WhileUnchanged);

@@ -12,6 +12,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace tickgraph {
 namespace {
@@ -60,12 +62,16 @@ Projection::Projection(const Request& request, const Expressions& formulas, Opti
   std::vector<std::size_t> shown = first_indexes(options.keeps_parent_columns ? fields.size() : 0);
   check_barriers(formulas, options.stores ? Role::StoredColumn : Role::ViewColumn);
   ColumnOrder order(settings());
+  std::unordered_map<std::string, std::size_t> indexes;
+  for (const Field& field : fields) {
+    indexes.emplace(field.name, indexes.size());
+  }
+  std::unordered_set<std::size_t> is_shown(shown.begin(), shown.end());
   for (const Expression& expression : formulas) {
     const Formula formula =
         Formula::column(expression.text(),
                         {fields, request.params, request.environment->functions->registry(), true});
-    const auto index = static_cast<std::size_t>(
-        std::ranges::find(fields, formula.name(), &Field::name) - fields.begin());
+    const std::size_t index = indexes.emplace(formula.name(), fields.size()).first->second;
     const bool is_serial = is_stateful(expression, formula, settings().stateless_select_by_default);
     if (is_serial && !options.stores && settings().stateless_select_by_default) {
       fail(ErrorKind::InvalidArgument,
@@ -83,7 +89,7 @@ Projection::Projection(const Request& request, const Expressions& formulas, Opti
     order.add(expression, is_serial, terms_[term].ready);
     put(scope, index, term);
     put(fields, index, {formula.name(), formula.type()});
-    if (std::ranges::find(shown, index) == shown.end()) {
+    if (is_shown.insert(index).second) {
       shown.push_back(index);
     }
   }
@@ -355,12 +361,6 @@ void declare_selects(OperationKinds& kinds) {
   declare("view", {.keeps_parent_columns = false, .stores = false});
   declare("update_view", {.keeps_parent_columns = true, .stores = false});
   declare("lazy_update", {.keeps_parent_columns = true, .stores = false, .caches = true});
-  // The filters were declared before, and take `Column_` by way of views.
-  for (OperationKind& kind : kinds) {
-    if (kind.name == "where" || kind.name == "where_one_of") {
-      kind = reading_other_rows(kind);
-    }
-  }
 }
 
 } // namespace tickgraph

@@ -1,3 +1,5 @@
+#include "operators/filter/filter_views.hpp"
+
 #include "base/errors.hpp"
 #include "operators/host_functions.hpp"
 #include "operators/select/projection.hpp"
