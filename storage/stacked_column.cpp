@@ -26,11 +26,11 @@ void Stack::rearrange(std::vector<Part> parts) {
   current_ = std::move(parts);
 }
 
-bool StackedColumn::is_computed() const {
-  return std::ranges::any_of(stack_->parts(), [this](const Stack::Part& part) {
-    return part.table->columns[column_]->is_computed();
-  });
-}
+StackedColumn::StackedColumn(Type type, std::shared_ptr<const Stack> stack, std::size_t column)
+    : ColumnSource(type), stack_(std::move(stack)), column_(column),
+      is_computed_(std::ranges::any_of(stack_->parts(), [column](const Stack::Part& part) {
+        return part.table->columns[column]->is_computed();
+      })) {}
 
 Chunk StackedColumn::read(Keys keys, Version version) const {
   return keys.is_ascending() ? read_ascending(keys, version) : read_scattered(keys, version);

@@ -37,14 +37,13 @@ private:
 /// One column of a stack's tables. It copies only for a read that spans several of them.
 class StackedColumn final : public ColumnSource {
 public:
-  StackedColumn(Type type, std::shared_ptr<const Stack> stack, std::size_t column)
-      : ColumnSource(type), stack_(std::move(stack)), column_(column) {}
+  StackedColumn(Type type, std::shared_ptr<const Stack> stack, std::size_t column);
 
   [[nodiscard]] const Stack& stack() const { return *stack_; }
   /// Its index in each of the stack's tables.
   [[nodiscard]] std::size_t column() const { return column_; }
 
-  [[nodiscard]] bool is_computed() const override;
+  [[nodiscard]] bool is_computed() const override { return is_computed_; }
   [[nodiscard]] Chunk read(Keys keys, Version version) const override;
   [[nodiscard]] ColumnPtr freeze(Freezer& freezer) const override;
 
@@ -54,6 +53,8 @@ private:
 
   std::shared_ptr<const Stack> stack_;
   std::size_t column_;
+  /// Kept, since merges of merges can reach a table by very many paths.
+  bool is_computed_;
 };
 
 /// A `StackedColumn` for each field.

@@ -59,11 +59,16 @@ std::vector<std::string> Schema::names() const {
 }
 
 std::optional<std::size_t> Schema::find(std::string_view name) const {
-  const auto found = std::ranges::find(fields_, name, &Field::name);
-  if (found == fields_.end()) {
-    return std::nullopt;
+  // Long lists of names mostly come in the table's order, so a search starts where the last ended.
+  thread_local std::size_t last_found = 0;
+  const auto start = fields_.begin() + static_cast<std::ptrdiff_t>(std::min(last_found, size()));
+  for (const auto& [first, end] :
+       {std::pair(start, fields_.end()), std::pair(fields_.begin(), start)}) {
+    if (const auto found = std::ranges::find(first, end, name, &Field::name); found != end) {
+      return last_found = static_cast<std::size_t>(found - fields_.begin());
+    }
   }
-  return static_cast<std::size_t>(found - fields_.begin());
+  return std::nullopt;
 }
 
 std::size_t Schema::index_of(std::string_view name) const {

@@ -162,8 +162,12 @@ Interleaving Tournament::next(std::size_t most_rows) {
       winner = climb({*head.at, input});
     } else {
       refill(input);
-      choose_leading_word();
-      winner = losers_[0];
+      if (has_ended(input)) {
+        winner = climb({last_word, input});
+      } else {
+        choose_leading_word();
+        winner = losers_[0];
+      }
     }
     streak = (streak + 1) * std::size_t{winner.input == input};
   }

@@ -51,20 +51,33 @@ public:
   Chunk read(const BoundFormula& formula, Keys keys, Version version) {
     std::vector<Chunk> inputs(inputs_.size());
     for (std::size_t index = 0; index < inputs.size(); ++index) {
-      inputs[index] = formula.inputs()[index]->read(keys, version).reinterpret(inputs_[index].type);
+      inputs[index] = formula.inputs()[index]->read(keys, version);
+    }
+    return look_up(formula.formula(), inputs, keys);
+  }
+
+private:
+  /// Not inlined, so that a chain of these columns takes little stack.
+  [[gnu::noinline]] Chunk look_up(const Formula& formula, std::span<const Chunk> inputs,
+                                  Keys keys) {
+    std::vector<Chunk> parts(inputs.size());
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      parts[index] = inputs[index].reinterpret(inputs_[index].type);
     }
     Array<KeyTable::Id> ids(keys.size());
     std::unique_lock lock(mutex_);
     const std::shared_ptr<Results> results = results_;
-    results->ids.find_or_add(inputs, keys.size(), ids.data());
+    results->ids.find_or_add(parts, keys.size(), ids.data());
     Array<bool>& is_known = results->is_known;
     is_known.resize(results->ids.id_bound(), false);
 
+    Array<std::uint32_t> new_rows;
     Array<RowKey> new_keys;
     Array<RowKey> new_ids;
     for (std::size_t row = 0; row < keys.size(); ++row) {
       if (!is_known[ids[row]]) {
         is_known[ids[row]] = true;
+        new_rows.push_back(static_cast<std::uint32_t>(row));
         new_keys.push_back(keys[row]);
         new_ids.push_back(ids[row]);
       }
@@ -77,7 +90,9 @@ public:
       // Unlocked, so that a reader of a snapshot cannot hold up the graph with a slow formula.
       mark(false);
       lock.unlock();
-      const Chunk values = formula.evaluate(Keys(new_keys), version, {});
+      std::ranges::transform(inputs, parts.begin(),
+                             [&](const Chunk& input) { return input.take(new_rows); });
+      const Chunk values = formula.evaluate({parts, Keys(new_keys)});
       lock.lock();
       results->values.write(Keys(new_ids), values, Cells::Unused);
       mark(true);
@@ -86,7 +101,6 @@ public:
     return results->values.read(Keys(cells), Version::Current);
   }
 
-private:
   void restart() { results_ = std::make_shared<Results>(inputs_, type_, recyclers_); }
 
   std::vector<Field> inputs_;

@@ -11,23 +11,31 @@ using Pairs = std::vector<ColumnPair>;
 
 /// The argument "cols", each of which names a column of the parent, once.
 Pairs listed_columns(const Request& request) {
+  const Schema& schema = request.parent->schema;
+  std::vector<bool> is_listed(schema.size());
   Pairs pairs;
   for (const std::string& text : request.arguments.texts("cols")) {
-    const ColumnPair pair = ColumnPair::parse(text);
-    (void)request.parent->schema.index_of(pair.source);
-    if (std::ranges::find(pairs, pair.source, &ColumnPair::source) != pairs.end()) {
+    const ColumnPair& pair = pairs.emplace_back(ColumnPair::parse(text));
+    const std::size_t column = schema.index_of(pair.source);
+    if (is_listed[column]) {
       fail(ErrorKind::InvalidArgument, "column '{}' is listed twice", pair.source);
     }
-    pairs.push_back(pair);
+    is_listed[column] = true;
   }
   return pairs;
 }
 
+/// Throws if one of `listed` is no column of the parent.
 Pairs columns_except(const Request& request, const Pairs& listed) {
+  const Schema& schema = request.parent->schema;
+  std::vector<bool> is_listed(schema.size());
+  for (const ColumnPair& pair : listed) {
+    is_listed[schema.index_of(pair.source)] = true;
+  }
   Pairs others;
-  for (const Field& field : request.parent->schema) {
-    if (std::ranges::find(listed, field.name, &ColumnPair::source) == listed.end()) {
-      others.push_back({field.name, field.name});
+  for (std::size_t column = 0; column < schema.size(); ++column) {
+    if (!is_listed[column]) {
+      others.push_back({schema[column].name, schema[column].name});
     }
   }
   return others;
@@ -36,7 +44,6 @@ Pairs columns_except(const Request& request, const Pairs& listed) {
 OperatorPtr drop_columns(const Request& request) {
   Pairs dropped;
   for (const std::string& name : request.arguments.texts("cols")) {
-    (void)request.parent->schema.index_of(name);
     dropped.push_back({name, name});
   }
   return std::make_unique<Projection>(request, columns_except(request, dropped));
