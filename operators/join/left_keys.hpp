@@ -48,7 +48,8 @@ private:
 class Longs {
 public:
   explicit Longs(const Environment& environment)
-      : column_(std::make_shared<ArrayColumn>(Type::Long, Layout::Dense, environment.recyclers)) {}
+      : column_(std::make_shared<ArrayColumn>(Type::Long, Layout::Dense, environment.recyclers,
+                                              environment.new_blocks)) {}
 
   [[nodiscard]] const std::shared_ptr<ArrayColumn>& column() const { return column_; }
 

@@ -28,7 +28,17 @@ protected:
     define(std::move(table));
   }
 
-  [[nodiscard]] Arrivals arrivals() const { return arrivals_; }
+  /// The indexes of `rows`, which are a row set or its encoded keys, in sorted order.
+  template <class Rows> Array<std::uint32_t> order_of(SortKeys& order, const Rows& rows) const {
+    if (arrivals_ != Arrivals::InSortedRuns) {
+      return order.order(rows, executor());
+    }
+    if constexpr (std::is_same_v<Rows, RowSet>) {
+      return order_of(order, order.encode(rows, Version::Current, executor()));
+    } else {
+      return merge_runs(order, rows);
+    }
+  }
 
   /// Points each of `keys` at the parent's row `parent_row(index)`.
   template <class ParentRow> void redirect(Keys keys, Cells cells, ParentRow parent_row) {
@@ -65,10 +75,7 @@ public:
 private:
   Delta step(const Step& step) override {
     const RowSet& added = step.parents[0]->added;
-    const Array<std::uint32_t> order =
-        arrivals() == Arrivals::InSortedRuns
-            ? merge_runs(order_, order_.encode(added, Version::Current, executor()))
-            : order_.order(added, executor());
+    const Array<std::uint32_t> order = order_of(order_, added);
     const AllKeys all(added);
     const Keys parent_rows = all.keys();
     redirect(Keys::range(next_key_, added.size()), Cells::Unused,
@@ -91,7 +98,7 @@ public:
   TickingSort(const EnvironmentPtr& environment, const TablePtr& parent,
               const std::vector<SortColumn>& columns, Arrivals arrivals)
       : Reordering(environment, *parent, Growth::Any, columns[0].index, arrivals), parent_(parent),
-        order_(parent_, columns), sorted_(order_) {
+        order_(parent_, columns), sorted_(order_, environment->new_blocks == NewBlocks::Packed) {
     for (const SortColumn& column : columns) {
       columns_.push_back(column.index);
     }
@@ -118,10 +125,7 @@ private:
 
     const KeyWords arriving =
         order_.encode(in.added.unite(reordered), Version::Current, executor());
-    sorted_.insert(arriving.take(arrivals() == Arrivals::InSortedRuns
-                                     ? merge_runs(order_, arriving)
-                                     : order_.order(arriving, executor())),
-                   executor());
+    sorted_.insert(arriving.take(order_of(order_, arriving)), executor());
     SortedRows::Changes changes = sorted_.finish();
     const bool overwrites = !out.removed.empty() || !changes.shifts.empty();
     redirect(Keys::ascending(changes.keys), overwrites ? Cells::MaybeUsed : Cells::Unused,

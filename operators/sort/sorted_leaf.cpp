@@ -23,7 +23,7 @@ void SortedLeaf::put(std::size_t slot, const KeyWords& from, std::size_t index, 
 
 bool SortedLeaf::insert_locally(const KeyWords& keys, std::size_t first,
                                 std::span<const std::uint32_t> gaps) {
-  if (count + gaps.size() > block_rows * 3 / 4) {
+  if (count + gaps.size() > slots() * 3 / 4) {
     return false;
   }
   struct Move {
@@ -31,7 +31,7 @@ bool SortedLeaf::insert_locally(const KeyWords& keys, std::size_t first,
     std::size_t to;
   };
   boost::container::small_vector<Move, 64> moves;
-  boost::container::small_vector<std::size_t, 64> slots;
+  boost::container::small_vector<std::size_t, 64> taken;
   const std::size_t most_moves = 64 + 8 * gaps.size();
 
   // The slots before `next` are settled, and so are the entries that were before `scan`.
@@ -49,23 +49,23 @@ bool SortedLeaf::insert_locally(const KeyWords& keys, std::size_t first,
     const auto size = static_cast<std::size_t>(
         std::find_if(group, gaps.end(), [&](auto gap) { return gap != *group; }) - group);
     settle_before(*group);
-    const std::size_t room = std::max(next_used(*group), next + size) - next;
+    const std::size_t room = std::max(std::min(next_used(*group), slots()), next + size) - next;
     for (std::size_t index = 0; index < size; ++index) {
-      slots.push_back(next + (2 * index + 1) * room / (2 * size));
+      taken.push_back(next + (2 * index + 1) * room / (2 * size));
     }
-    next = slots.back() + 1;
+    next = taken.back() + 1;
     group += static_cast<std::ptrdiff_t>(size);
   }
   settle_before(block_rows);
-  if (next > block_rows || moves.size() > most_moves) {
+  if (next > slots() || moves.size() > most_moves) {
     return false;
   }
   for (const Move move : std::views::reverse(moves)) {
     erase(move.from);
     put(move.to, entries, move.from, false);
   }
-  for (std::size_t index = 0; index < slots.size(); ++index) {
-    put(slots[index], keys, first + index, true);
+  for (std::size_t index = 0; index < taken.size(); ++index) {
+    put(taken[index], keys, first + index, true);
   }
   return true;
 }

@@ -10,15 +10,25 @@ namespace tickgraph {
 struct SortedLeaf {
   using Bitmap = std::array<std::uint64_t, block_words>;
 
-  explicit SortedLeaf(std::size_t words) : entries(words, block_rows) {}
+  SortedLeaf(std::size_t words, std::size_t slots) : entries(words, slots) {}
+
+  /// `block_rows`, except in the only leaf of a small table.
+  [[nodiscard]] std::size_t slots() const { return entries.size(); }
 
   [[nodiscard]] RowKey key_of(std::size_t slot) const {
     return static_cast<RowKey>(label * block_rows + slot);
   }
 
   /// The first used slot from `slot` on, or `block_rows`.
-  [[nodiscard]] std::size_t next_used(std::size_t slot) const { return next_where(slot, 0); }
-  [[nodiscard]] std::size_t next_free(std::size_t slot) const { return next_where(slot, all_bits); }
+  [[nodiscard]] std::size_t next_used(std::size_t slot) const {
+    for (std::uint64_t mask = all_bits << slot % 64; slot < block_rows;
+         slot = slot / 64 * 64 + 64, mask = all_bits) {
+      if (const std::uint64_t bits = used[slot / 64] & mask; bits != 0) [[likely]] {
+        return slot / 64 * 64 + lowest_bit(bits);
+      }
+    }
+    return block_rows;
+  }
   [[nodiscard]] std::size_t last_used() const;
 
   void put(std::size_t slot, const KeyWords& from, std::size_t index, bool is_fresh);
@@ -39,17 +49,6 @@ struct SortedLeaf {
   Bitmap used{};
   /// The entries inserted in this cycle.
   Bitmap fresh{};
-
-private:
-  [[nodiscard]] std::size_t next_where(std::size_t slot, std::uint64_t flip) const {
-    for (std::uint64_t mask = all_bits << slot % 64; slot < block_rows;
-         slot = slot / 64 * 64 + 64, mask = all_bits) {
-      if (const std::uint64_t bits = (used[slot / 64] ^ flip) & mask; bits != 0) [[likely]] {
-        return slot / 64 * 64 + lowest_bit(bits);
-      }
-    }
-    return block_rows;
-  }
 };
 
 } // namespace tickgraph

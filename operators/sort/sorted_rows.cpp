@@ -11,6 +11,7 @@ constexpr std::int64_t label_spacing = 1 << 12;
 /// The searches that advance in step, so that their cache misses overlap.
 constexpr std::size_t search_group = 32;
 constexpr std::size_t searches_per_part = 2048;
+constexpr std::size_t most_rows_of_short_leaf = 256;
 
 /// The used slots of some leaves, as a stream of words.
 template <class Leaves, class Read> class SlotStream {
@@ -138,8 +139,11 @@ void SortedRows::insert(const KeyWords& keys, Executor& executor) {
     }
     return count;
   };
-  const std::size_t first = count_below(*leaves_.front(), leaves_.front()->next_used(0));
-  const std::size_t last = count_below(*leaves_.back(), leaves_.back()->last_used());
+  const bool is_short = leaves_.front()->slots() < block_rows;
+  const std::size_t first =
+      is_short ? 0 : count_below(*leaves_.front(), leaves_.front()->next_used(0));
+  const std::size_t last =
+      is_short ? keys.size() : count_below(*leaves_.back(), leaves_.back()->last_used());
   const Array<Place> places = first < last ? find_gaps(keys, executor) : Array<Place>();
 
   // From the last leaf down, so that new leaves do not move those still to come.
@@ -198,9 +202,14 @@ void SortedRows::respread(std::size_t index, std::size_t leaf_count, const KeyWo
   std::size_t total = gaps.size();
   std::vector<SortedLeaf> old;
   for (std::size_t leaf = index; leaf < index + leaf_count; ++leaf) {
-    SortedLeaf& emptied = touch(leaf);
-    total += old.emplace_back(emptied).count;
-    emptied.entries = KeyWords(order_.words(), block_rows);
+    total += old.emplace_back(touch(leaf)).count;
+  }
+  const bool is_short =
+      starts_small_ && leaf_count == leaves_.size() && total <= most_rows_of_short_leaf;
+  const std::size_t slots = is_short ? 4 * std::bit_ceil(total) : block_rows;
+  for (std::size_t leaf = index; leaf < index + leaf_count; ++leaf) {
+    SortedLeaf& emptied = *leaves_[leaf];
+    emptied.entries = KeyWords(order_.words(), slots);
     emptied.count = 0;
     emptied.used = {};
   }
@@ -208,11 +217,11 @@ void SortedRows::respread(std::size_t index, std::size_t leaf_count, const KeyWo
   for (; leaf_count > parts; --leaf_count) {
     drop_leaf(index + parts);
   }
-  add_leaves(index + leaf_count, parts - leaf_count);
+  add_leaves(index + leaf_count, parts - leaf_count, slots);
 
   // In 32.32 fixed point, which spares a division for each entry.
   const std::uint64_t stride =
-      static_cast<std::uint64_t>((static_cast<__uint128_t>(parts * block_rows) << 32) / total);
+      static_cast<std::uint64_t>((static_cast<__uint128_t>(parts * slots) << 32) / total);
   __uint128_t position = stride / 2;
   const auto place = [&](const KeyWords& from, std::size_t entry, bool is_fresh) {
     const auto slot = static_cast<std::size_t>(position >> 32);
@@ -257,13 +266,13 @@ void SortedRows::drop_leaf(std::size_t index) {
   first_words_.erase(first_words_.begin() + at);
 }
 
-void SortedRows::add_leaves(std::size_t index, std::size_t count) {
+void SortedRows::add_leaves(std::size_t index, std::size_t count, std::size_t slots) {
   if (count == 0) {
     return;
   }
   std::vector<LeafPtr> added(count);
   for (LeafPtr& leaf : added) {
-    leaf = std::make_unique<SortedLeaf>(order_.words());
+    leaf = std::make_unique<SortedLeaf>(order_.words(), slots);
     leaf->touched = true;
     touched_.push_back(leaf.get());
   }

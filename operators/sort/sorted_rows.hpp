@@ -26,7 +26,9 @@ public:
     Array<RowKey> parent_rows;
   };
 
-  explicit SortedRows(const SortKeys& order) : order_(order) {}
+  /// With `starts_small`, a few rows take a short leaf, at the price of more shifts.
+  SortedRows(const SortKeys& order, bool starts_small)
+      : order_(order), starts_small_(starts_small) {}
 
   /// Finds keys that it holds.
   [[nodiscard]] Array<Place> locate(const KeyWords& keys, Executor& executor) const;
@@ -71,10 +73,11 @@ private:
                 std::span<const std::uint32_t> gaps);
   void prepend(const KeyWords& keys, std::size_t count);
   void append(const KeyWords& keys, std::size_t first);
-  void add_leaves(std::size_t index, std::size_t count);
+  void add_leaves(std::size_t index, std::size_t count, std::size_t slots = block_rows);
   void label_leaves(std::size_t first, std::size_t end);
 
   const SortKeys& order_;
+  bool starts_small_;
   std::vector<LeafPtr> leaves_;
   /// The first word of each leaf's first entry, which is all that most searches need of a leaf.
   Array<std::uint64_t> first_words_;
