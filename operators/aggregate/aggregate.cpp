@@ -1,11 +1,15 @@
 #include "operators/aggregate/aggregate.hpp"
 
+#include "base/errors.hpp"
+#include "operators/aggregate/group_error.hpp"
 #include "operators/aggregate/picked_rows.hpp"
 #include "operators/differing_rows.hpp"
+#include "operators/keys/describe_key.hpp"
 #include "storage/segments.hpp"
 #include "storage/sorting.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tickgraph {
 namespace {
@@ -104,22 +108,12 @@ Delta Aggregate::step(const Step& step) {
     out.added.insert(row_set_of_unsorted(revealed));
   }
   const Groups old_groups = settle_groups(out.removed);
-  std::vector<Array<RowKey>> changed(outputs_.size());
-  executor().run_if(
-      old_groups.ids.size() + created_.size() >= parallel_rows / 4, outputs_.size() + 1,
-      [&](std::size_t index) {
-        if (index == outputs_.size()) {
-          copy_keys(*parent_, key_columns_, Keys::ascending(key_rows_),
-                    Keys::range(groups_.next_row() - std::ssize(key_rows_), key_rows_.size()));
-          copy_keys(*parent_, key_columns_, Keys(revealing_rows_), Keys(revealed_.rows));
-          return;
-        }
-        Output& output = outputs_[index];
-        output.aggregator->settle();
-        const bool shows_modified = in.modified_columns.has_any(output.picked_columns);
-        changed[index] = write_results(
-            output, old_groups, shows_modified ? replaced_rows.unite(in.modified) : replaced_rows);
-      });
+  std::vector<Array<RowKey>> changed;
+  try {
+    changed = write_all(in, old_groups, replaced_rows);
+  } catch (const GroupError& error) {
+    throw key_columns_.empty() ? Error(error) : with_context("group " + key_of(error.group), error);
+  }
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     if (out.modified.size() < old_groups.rows.size()) {
       out.modified.insert(RowSet::of(changed[index]));
@@ -136,6 +130,43 @@ Delta Aggregate::step(const Step& step) {
   revealing_rows_ = Array<RowKey>();
   groups_.forget_dead_keys();
   return out;
+}
+
+/// Writes the new keys and all results. Returns, for each output, the old rows that changed.
+std::vector<Array<RowKey>> Aggregate::write_all(const Delta& in, const Groups& old_groups,
+                                                const RowSet& replaced_rows) {
+  std::vector<Array<RowKey>> changed(outputs_.size());
+  executor().run_if(
+      old_groups.ids.size() + created_.size() >= parallel_rows / 4, outputs_.size() + 1,
+      [&](std::size_t index) {
+        if (index == outputs_.size()) {
+          copy_keys(*parent_, key_columns_, Keys::ascending(key_rows_),
+                    Keys::range(groups_.next_row() - std::ssize(key_rows_), key_rows_.size()));
+          copy_keys(*parent_, key_columns_, Keys(revealing_rows_), Keys(revealed_.rows));
+          return;
+        }
+        Output& output = outputs_[index];
+        output.aggregator->settle();
+        const bool shows_modified = in.modified_columns.has_any(output.picked_columns);
+        changed[index] = write_results(
+            output, old_groups, shows_modified ? replaced_rows.unite(in.modified) : replaced_rows);
+      });
+  return changed;
+}
+
+/// The key of a group that is new in this cycle may not be stored yet.
+std::string Aggregate::key_of(GroupId id) const {
+  const RowKey row = groups_.row_of(id);
+  if (const RowKey later = groups_.next_row() - row; later <= std::ssize(key_rows_)) {
+    return describe_key(*parent_, key_columns_, key_rows_.end()[-later]);
+  }
+  if (const auto found = std::ranges::find(revealed_.ids, id); found != revealed_.ids.end()) {
+    return describe_key(*parent_, key_columns_,
+                        revealing_rows_.begin()[found - revealed_.ids.begin()]);
+  }
+  std::vector<std::size_t> own_columns(key_columns_.size());
+  std::iota(own_columns.begin(), own_columns.end(), 0);
+  return describe_key(*table(), own_columns, row);
 }
 
 void Aggregate::add_initial_groups() {

@@ -61,6 +61,9 @@ private:
   void touch(GroupId id, RowKey parent_row);
   Groups settle_groups(RowSet& removed);
   void copy_keys(const TableData& source, std::span<const std::size_t> columns, Keys from, Keys to);
+  std::vector<Array<RowKey>> write_all(const Delta& in, const Groups& old_groups,
+                                       const RowSet& replaced_rows);
+  [[nodiscard]] std::string key_of(GroupId id) const;
   Array<RowKey> write_results(Output& output, const Groups& old_groups,
                               const RowSet& replaced_rows);
   void store(Output& output, Keys rows, const Chunk& results, Cells cells);

@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/aggregate/aggregator.hpp"
+#include "operators/aggregate/group_error.hpp"
 #include "operators/aggregate/totals.hpp"
 #include "storage/widen.hpp"
 
@@ -56,7 +57,7 @@ public:
         chunk.set_null(index);
         chunk.mutable_cells<std::int64_t>()[index] = 0;
       } else if (type() == Type::Long) {
-        chunk.mutable_cells<std::int64_t>()[index] = long_of(total);
+        chunk.mutable_cells<std::int64_t>()[index] = long_of(groups[index]);
       } else {
         chunk.mutable_cells<double>()[index] = double_of(total);
       }
@@ -68,15 +69,15 @@ protected:
   Array<Total>& totals() { return totals_; }
 
 private:
-  [[nodiscard]] std::int64_t long_of(const Total& total) const {
+  [[nodiscard]] std::int64_t long_of(GroupId group) const {
     if constexpr (std::is_same_v<Total, IntegerTotal>) {
-      if (total.fits_long()) {
-        return total.as_long();
+      if (totals_[group].fits_long()) {
+        return totals_[group].as_long();
       }
     }
-    fail(ErrorKind::Evaluation,
-         "the sum of column '{0}' does not fit a long; cast it first, as in \"{0} = (double){0}\"",
-         name_);
+    throw GroupError(group, fmt::format("the sum of column '{0}' does not fit a long; cast it "
+                                        "first, as in \"{0} = (double){0}\"",
+                                        name_));
   }
 
   [[nodiscard]] double double_of(const Total& total) const {

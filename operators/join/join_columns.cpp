@@ -1,9 +1,10 @@
 #include "operators/join/join_columns.hpp"
 
 #include "base/errors.hpp"
-#include "base/json_text.hpp"
 #include "operators/arguments.hpp"
 #include "storage/redirected_column.hpp"
+
+#include <unordered_set>
 
 namespace tickgraph {
 namespace {
@@ -54,9 +55,13 @@ JoinColumns::JoinColumns(TablePtr left, TablePtr right, const JoinKeys& keys,
                          std::span<const std::string> joins)
     : left_(std::move(left)), right_(std::move(right)),
       fields_(left_->schema.begin(), left_->schema.end()) {
+  std::unordered_set<std::string> taken;
+  for (const Field& field : fields_) {
+    taken.insert(field.name);
+  }
   const auto add = [&](const std::string& name, const std::string& source) {
     added_.push_back(column_of(right_->schema, "right", source));
-    if (has_name(fields_, name)) {
+    if (!taken.insert(name).second) {
       fail(ErrorKind::InvalidArgument,
            R"(the right column '{}' cannot be added as '{}', because {} that name; list the )"
            R"(columns to add in joins, where "Right{} = {}" renames it)",
@@ -107,17 +112,6 @@ void JoinColumns::mark_all_added(ColumnSet& modified) const {
   for (std::size_t column = left_->schema.size(); column < fields_.size(); ++column) {
     modified.add(column);
   }
-}
-
-std::string describe_key(const TableData& table, std::span<const std::size_t> columns, RowKey row) {
-  std::string text;
-  for (const std::size_t column : columns) {
-    const Value value = table.columns[column]->read(Keys::range(row, 1), Version::Current).value(0);
-    const bool is_text = value.type() == Type::String && !value.is_null();
-    text += (text.empty() ? "" : ", ") + table.schema[column].name + " = " +
-            (is_text ? json_string(value.as_string()) : value.to_string());
-  }
-  return text;
 }
 
 } // namespace tickgraph

@@ -45,7 +45,4 @@ private:
   std::vector<std::size_t> added_;
 };
 
-/// One row's key, for an error: `Sym = "A", Day = 3`.
-std::string describe_key(const TableData& table, std::span<const std::size_t> columns, RowKey row);
-
 } // namespace tickgraph
