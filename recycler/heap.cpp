@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/small_objects.hpp"
+#include "recycler/charge_hook.hpp"
 #include "recycler/pages.hpp"
 #include "recycler/slabs.hpp"
 
@@ -43,6 +44,7 @@ using Ledger = MemoryAccount::Ledger;
 constexpr std::size_t most_uncharged_bytes = 128;
 
 thread_local const MemoryAccount* current_account = nullptr;
+std::atomic<void (*)()> charge_hook = nullptr;
 
 /// Lies just before the memory that `heap::allocate` returns.
 struct alignas(16) Header {
@@ -97,7 +99,12 @@ std::size_t charge_for(std::size_t bytes) { return bytes + sizeof(Header); }
 
 } // namespace
 
+void heap::set_charge_hook(void (*hook)()) { charge_hook = hook; }
+
 void MemoryBudget::take(std::size_t bytes) {
+  if (const auto hook = charge_hook.load(std::memory_order_relaxed)) [[unlikely]] {
+    hook();
+  }
   if (bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= limit_ || limit_ == 0) {
     return;
   }

@@ -34,12 +34,66 @@ def test_a_static_table_that_stores_its_columns_starts_the_count_again():
     assert values(table) == [6000]
 
 
-def test_views_of_views_are_bounded():
+CHAIN = ["X = X + 1"] * 1000
+
+
+@pytest.mark.parametrize(
+    ("step", "value"),
+    [
+        (lambda t: t.update_view(CHAIN), 5000),
+        (lambda t: t.lazy_update(CHAIN), 5000),
+        (lambda t: t.update_view(CHAIN[1:]).sort("K"), 4995),
+        (lambda t: tg.merge([t.view(["K", *CHAIN[1:]])]), 4995),
+        (lambda t: t.update_view(CHAIN[2:]).group_by("K").ungroup(), 4990),
+        (lambda t: t.update_view(["X = X_[ii - 1]"] * 1000), None),
+        (lambda t: t.update_view(CHAIN[2:]).partition_by("K").merge(), 4990),
+        (lambda t: t.partition_by("K").transform(lambda p: p.lazy_update(CHAIN[2:])).merge(), 4990),
+    ],
+)
+def test_view_formulas_that_read_each_other_count_as_operations(step, value):
+    table = tg.new_table({"K": [0], "X": [0]})
+    for _ in range(5):
+        table = step(table)
+    assert values(table, "X") == [value]
+    with pytest.raises(tg.DHError, match="more than 5000 operations"):
+        step(table)
+
+
+def test_view_formulas_that_read_no_other_count_once():
+    table = tg.new_table({"X": [0]}).update_view([f"C{n} = X + {n}" for n in range(6000)])
+    assert values(table.view("X = C5999")) == [5999]
+
+
+def test_views_that_each_read_two_others_are_bounded():
+    with pytest.raises(tg.DHError, match="more than 5000 formulas"):
+        tg.new_table({"X": [0]}).update_view(["Y = X + 1", "Z = X + 2", "X = Y - Z"] * 40)
+
+
+def test_views_that_index_each_other_are_bounded():
     table = tg.new_table({"X": [0]})
-    assert values(table.update_view(["X = X + 1"] * 5000)) == [5000]
-    for formulas in (["X = X + 1"] * 5001, ["Y = X + 1", "Z = X + 2", "X = Y - Z"] * 40):
-        with pytest.raises(tg.DHError, match="more than 5000 formulas"):
-            table.update_view(formulas)
+    long_formula = "X = X_[(int) X]" + " * 1" * 490
+    assert values(table.update_view([long_formula] * 4)) == [0]
+    with pytest.raises(tg.DHError, match="more than 4000 bytes of formulas"):
+        values(table.update_view(["X = X_[0]" + " * 1" * 490] * 200))
+
+
+def test_merges_of_merges_may_reach_a_table_by_many_paths(graph):
+    source = tg.input_table({"X": tg.dtypes.long})
+    table = tg.new_table({"X": [1]})
+    for _ in range(100):
+        table = tg.merge([table.head(0), table])
+    assert values(tg.merge([table, source]).where("X > 0")) == [1]
+
+
+def test_an_overflowing_sum_names_its_group(graph):
+    source = tg.input_table({"K": tg.dtypes.string, "X": tg.dtypes.long})
+    sums = source.sum_by("K")
+    for _ in range(2):
+        source.add_async({"K": ["a", "b", "c"], "X": [1, 2**62, 1]})
+        graph.step()
+    for read in (lambda: sums.size, lambda: source.sum_by("K")):
+        with pytest.raises(tg.DHError, match="group K = \"b\": the sum of column 'X'"):
+            read()
 
 
 def test_a_table_may_have_20000_columns(tmp_path):
@@ -87,66 +141,18 @@ print(rows.where("X < 3").size)
     assert output_of(script) == ["OutOfMemory True", "OutOfMemory False", "3"]
 
 
-OPERATIONS = """
-t.update(["Y = X * 2", "Z = S + X"])
-t.sort("S")
-t.sum_by("S")
-t.last_by("X")
-t.agg_by([agg.median("X"), agg.distinct("D = X"), agg.min_("M = X"), agg.std("V = X")], "K")
-t.group_by("K").ungroup()
-t.head_by(200, "K")
-t.natural_join(t, "X", "R = S")
-t.join(t, "S", "R = X")
-t.aj(t, ["K", "X"], "R = S")
-t.where_in(t, "S")
-tg.merge_sorted([t, t], "X")
-t.update_by([updateby.cum_sum("C = X"), updateby.rolling_sum_tick("R = X", 5)], "K")
-t.partition_by("K").transform(lambda part: part.sort("S")).merge()
-graph.mirror(t)
-"""
-
-
-@pytest.mark.parametrize("operation", OPERATIONS.strip().splitlines())
-def test_a_failed_allocation_in_a_cycle_fails_one_table(operation):
-    script = f"""
-from tickgraph import agg, updateby
-tg.configure(threads=1, memory_limit=16 << 20)
-rows = tg.empty_table(8000).update(["X = ii", "K = ii % 10", "S = `s` + ii * 7 % 4001"])
-
-def fill_memory_but_for(cells):
-    room, ballast = tg.empty_table(cells).update("X = ii"), []
-    for size in (1 << 17, 1 << 12):
-        try:
-            while True:
-                ballast.append(tg.empty_table(size).update("X = ii"))
-        except tg.DHError:
-            pass
-    return ballast
-
-def outcome(cells):
-    with tg.UpdateGraph("g", clock="manual") as graph:
-        keys = tg.input_table({{"K": tg.dtypes.long}})
-    t = rows.where_in(keys, "K")
-    keys.add_async({{"K": [0]}})
-    graph.step()
-    result, other = {operation}, t.view("K").sum_by()
-    ballast = fill_memory_but_for(cells) if cells else []
-    keys.add_async({{"K": list(range(1, 10))}})
-    graph.step()
-    graph.step()
-    ballast.clear()
+def test_tables_of_too_many_rows_fail_alone():
+    script = """
+tg.configure(memory_limit=32 << 20)
+rows = tg.empty_table(10**5).update("X = ii")
+for make in (
+    lambda: tg.empty_table(10**15).update("X = ii"),
+    lambda: rows.view("K = X").join(rows.group_by()).ungroup(),
+):
     try:
-        return result.size, str(result)
+        make()
     except tg.DHError as error:
-        try:
-            return error.kind, (other.size, str(other)) == (1, str(rows.view("K").sum_by()))
-        except tg.DHError as also:
-            return also.kind, None
-    finally:
-        graph.stop()
-
-right = outcome(0)
-seen = {{outcome(int(4096 * 1.3**power)) for power in range(18)}}
-print(seen - {{right, ("OutOfMemory", None)}})
+        print(error.kind)
+print(rows.where("X < 3").size)
 """
-    assert output_of(script) == ["{('OutOfMemory', True)}"]
+    assert output_of(script) == ["OutOfMemory", "OutOfMemory", "3"]

@@ -5,6 +5,7 @@ suites += {
       'column_order_test.cpp',
       'filter_order_test.cpp',
       'data_index_test.cpp',
+      'failed_allocation_test.cpp',
       'function_test.cpp',
       'graph_test.cpp',
       'lifetime_test.cpp',
