@@ -1,7 +1,6 @@
 #include "storage/interner.hpp"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "storage/text_hash.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,10 +12,6 @@ namespace {
 
 constexpr std::uint32_t unknown_code = ~std::uint32_t{0};
 constexpr std::size_t group_size = 64;
-
-std::uint32_t hash_of(std::string_view text) {
-  return static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()));
-}
 
 /// As `==`, without a call or a read beyond the ends for the short texts that most keys are.
 bool are_equal(std::string_view left, std::string_view right) {

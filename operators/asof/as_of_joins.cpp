@@ -2,6 +2,7 @@
 #include "operators/asof/as_of_index.hpp"
 #include "operators/asof/sweep.hpp"
 #include "operators/join/join_columns.hpp"
+#include "operators/keys/sort_keys.hpp"
 #include "operators/operations.hpp"
 #include "storage/sorting.hpp"
 
@@ -166,10 +167,7 @@ OperatorPtr make_as_of_join(const Request& request, bool looks_ahead) {
   const AsOfRule rule = parse_stamp(on.back(), request.parent->schema, looks_ahead);
   const TablePtr& right = request.table("table");
   const JoinKeys keys(request.parent->schema, right->schema, on);
-  if (const Field& stamp = keys.fields.back(); stamp.type.is_vector()) {
-    fail(ErrorKind::TypeMismatch, "the stamp '{}' is {}, and vectors have no order", stamp.name,
-         stamp.type.name());
-  }
+  require_order(keys.fields.back());
   return std::make_unique<AsOfJoin>(
       request, keys, rule, JoinColumns(request.parent, right, keys, added_columns(request, keys)));
 }

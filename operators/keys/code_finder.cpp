@@ -1,7 +1,6 @@
 #include "operators/keys/code_finder.hpp"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "storage/text_hash.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,10 +12,6 @@ namespace tickgraph {
 namespace {
 
 constexpr std::size_t group_size = 64;
-
-std::uint32_t hash_of(std::string_view text) {
-  return static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()));
-}
 
 } // namespace
 

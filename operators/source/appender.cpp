@@ -1,8 +1,20 @@
 #include "operators/source/appender.hpp"
 
+#include "storage/all_keys.hpp"
+
 #include <tickgraph/error.hpp>
 
 namespace tickgraph {
+namespace {
+
+void write_column(ArrayColumn& to, RowKey first, const Column& from) {
+  for (const Chunk& chunk : from.chunks()) {
+    to.write(Keys::range(first, chunk.size()), chunk, Cells::Unused);
+    first += static_cast<RowKey>(chunk.size());
+  }
+}
+
+} // namespace
 
 Appender::Appender(const EnvironmentPtr& environment, const Schema& schema, Growth growth)
     : Operator(environment) {
@@ -38,20 +50,11 @@ void Appender::append(const Batch& batch) {
   next_key_ += static_cast<RowKey>(batch.size());
 }
 
-void write_column(ArrayColumn& to, RowKey first, const Column& from) {
-  for (const Chunk& chunk : from.chunks()) {
-    to.write(Keys::range(first, chunk.size()), chunk, Cells::Unused);
-    first += static_cast<RowKey>(chunk.size());
-  }
-}
-
 void write_rows(ArrayColumn& to, const RowSet& rows, const Column& from, Cells cells) {
-  const Array<RowKey> list = rows.is_contiguous() ? Array<RowKey>() : rows.keys();
+  const AllKeys all(rows);
   std::size_t done = 0;
   for (const Chunk& chunk : from.chunks()) {
-    to.write(list.empty() ? Keys::range(rows.first(), rows.size()).slice(done, chunk.size())
-                          : Keys::ascending(std::span(list).subspan(done, chunk.size())),
-             chunk, cells);
+    to.write(all.keys().slice(done, chunk.size()), chunk, cells);
     done += chunk.size();
   }
 }

@@ -27,9 +27,7 @@ private:
   RowKey next_key_ = 0;
 };
 
-/// Writes a column's chunks under consecutive keys from `first` on.
-void write_column(ArrayColumn& to, RowKey first, const Column& from);
-/// The same under the keys of `rows`, which has as many.
+/// Writes a column's chunks under the keys of `rows`, which has as many.
 void write_rows(ArrayColumn& to, const RowSet& rows, const Column& from, Cells cells);
 
 /// Throws what a host published with `Writer::fail`, if the edit is that.

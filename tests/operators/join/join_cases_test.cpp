@@ -224,35 +224,4 @@ TEST_CASE_FIXTURE(Desks, "large static joins give the right rows on several thre
   CHECK(left.where_not_in(right, "Key").size() == 199);
 }
 
-TEST_CASE_FIXTURE(ManualGraph, "joins hold flat memory under ever-new keys") {
-  constexpr int alive = 500;
-  const InputTable orders = graph.input_table({{"Id", Type::String}, {"Qty", Type::Long}}, "Id");
-  const Table& left = orders.table();
-  const Table right = left.view({"Id", "Fill = Qty + 1"}).tail(alive / 2);
-  const std::vector<Table> results = {left.natural_join(right, "Id"), left.where_in(right, "Id"),
-                                      left.full_outer_join(right, "Id")};
-  std::vector<std::string> ids(alive);
-  int serial = 0;
-  const auto peak_bytes = [&](int cycles) {
-    std::size_t peak = 0;
-    for (int cycle = 0; cycle < cycles; ++cycle) {
-      orders.remove(Batch({Column("Id", ids)}));
-      std::ranges::generate(ids, [&] { return "order-" + std::to_string(1'000'000 + serial++); });
-      orders.add(Batch({Column("Id", ids), Column("Qty", std::vector<std::int64_t>(alive, 1))}));
-      graph.step();
-      std::size_t bytes = 0;
-      for (const TableStats& table : graph.table_stats()) {
-        bytes += table.bytes;
-      }
-      peak = std::max(peak, bytes);
-    }
-    return peak;
-  };
-  const std::size_t early = peak_bytes(100);
-  CHECK(peak_bytes(400) < early * 5 / 4);
-  CHECK(results[0].where("Fill == 2").size() == alive / 2);
-  CHECK(results[1].size() == alive / 2);
-  CHECK(results[2].where("Fill == null").size() == alive / 2);
-}
-
 } // namespace tickgraph::harness

@@ -203,7 +203,7 @@ TEST_CASE_FIXTURE(ManualGraph, "mistakes in an as-of join name the columns") {
           left.update("T = 1"), {"Sym", "T"});
   refuses(ErrorKind::InvalidArgument, "the right column 'Sym' cannot be added", left, "T");
   const Table vectors = runtime.new_table(Batch(schema_of({"VectorCol"}), {}));
-  check_error(ErrorKind::TypeMismatch, "the stamp 'VectorCol'",
+  check_error(ErrorKind::TypeMismatch, "column 'VectorCol'",
               [&] { (void)vectors.raj(vectors, "VectorCol"); });
 }
 
