@@ -112,7 +112,10 @@ Delta Aggregate::step(const Step& step) {
   try {
     changed = write_all(in, old_groups, replaced_rows);
   } catch (const GroupError& error) {
-    throw key_columns_.empty() ? Error(error) : with_context("group " + key_of(error.group), error);
+    if (key_columns_.empty()) {
+      throw;
+    }
+    throw with_context("group " + key_of(error.group), error);
   }
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     if (out.modified.size() < old_groups.rows.size()) {
