@@ -1,6 +1,4 @@
-#include "tests/connectors/scratch.hpp"
-
-#include <sys/wait.h>
+#include "tests/tools/command.hpp"
 
 #include <algorithm>
 
@@ -27,11 +25,11 @@ struct Workplace : Scratch {
   [[nodiscard]] Outcome command(const std::string& arguments,
                                 const std::string& prefix = "") const {
     const Scratch streams;
-    const std::string line =
-        prefix + "cd '" + (*this / ".").string() + "' && '" TICKGRAPH_COMMAND "' " + arguments +
-        " >'" + (streams / "out").string() + "' 2>'" + (streams / "errors").string() + "'";
-    const int status = std::system(line.c_str()); // NOLINT(bugprone-command-processor)
-    return {WEXITSTATUS(status), streams.read("out").c_str(), streams.read("errors").c_str()};
+    const int status = run_command(*this,
+                                   arguments + " >'" + (streams / "out").string() + "' 2>'" +
+                                       (streams / "errors").string() + "'",
+                                   prefix);
+    return {status, streams.read("out").c_str(), streams.read("errors").c_str()};
   }
 
   /// What `--write` stores of the table "t".

@@ -1,4 +1,4 @@
-#include "tests/connectors/scratch.hpp"
+#include "tests/tools/command.hpp"
 
 namespace tickgraph::testing {
 
@@ -8,7 +8,7 @@ TEST_CASE_FIXTURE(Scratch, "a query file joins and filters by other tables") {
                       "2024-01-02T00:00:02Z,B,20\n"
                       "2024-01-02T00:00:03Z,C,30\n"
                       "2024-01-02T00:00:04Z,A,40\n");
-  write("q.json", R"({"tables": {
+  const std::string rows = rows_or_error(*this, R"({"tables": {
     "t": {"from": "trades", "steps": [
       {"where_not_in": {"table": "halted", "cols": "Sym"}},
       {"natural_join": {"table": "trades", "on": "Sym", "joins": "Last = Size", "type": "last_match"}},
@@ -18,10 +18,7 @@ TEST_CASE_FIXTURE(Scratch, "a query file joins and filters by other tables") {
     "halted": {"new_table": {"Sym": ["C"]}},
     "desks": {"new_table": {"Sym": ["D", "A"], "Desk": [4, 1]}}
   }})");
-  const std::string line =
-      "cd '" + (*this / ".").string() + "' && '" TICKGRAPH_COMMAND "' run q.json --write t=t.csv";
-  REQUIRE(std::system(line.c_str()) == 0); // NOLINT(bugprone-command-processor)
-  CHECK(read("t.csv") == "Sym,Size,Last,Desk\nA,10,40,1\nB,20,20,\nA,40,40,1\nD,,,4\n");
+  CHECK(rows == "Sym,Size,Last,Desk\nA,10,40,1\nB,20,20,\nA,40,40,1\nD,,,4\n");
 }
 
 } // namespace tickgraph::testing

@@ -1,4 +1,4 @@
-#include "tests/connectors/scratch.hpp"
+#include "tests/tools/command.hpp"
 
 namespace tickgraph::testing {
 namespace {
@@ -14,12 +14,9 @@ struct Venues : Scratch {
 
   /// What the command writes of the table `t`, or else its message.
   [[nodiscard]] doctest::String outcome(const std::string& t, const std::string& more = "") const {
-    write("q.json", R"({"tables": {"a": {"read": "a.csv"}, "b": {"read": "b.csv"}, )" + more +
-                        R"("t": )" + t + "}}");
-    const std::string line = "cd '" + (*this / ".").string() +
-                             "' && '" TICKGRAPH_COMMAND "' run q.json --write t=t.csv 2>errors";
-    // NOLINTNEXTLINE(bugprone-command-processor)
-    return read(std::system(line.c_str()) == 0 ? "t.csv" : "errors").c_str();
+    return rows_or_error(*this, R"({"tables": {"a": {"read": "a.csv"}, "b": {"read": "b.csv"}, )" +
+                                    more + R"("t": )" + t + "}}")
+        .c_str();
   }
 };
 

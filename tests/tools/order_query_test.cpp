@@ -1,15 +1,11 @@
-#include "tests/connectors/scratch.hpp"
+#include "tests/tools/command.hpp"
 
 namespace tickgraph::testing {
 
 TEST_CASE_FIXTURE(Scratch, "a query file has serial formulas and barriers, and is held to them") {
   const auto run = [&](const std::string& step) {
-    write("q.json",
-          R"({"tables": {"t": {"new_table": {"X": [1, 2, 3]}, "steps": [)" + step + "]}}}");
-    const std::string line = "cd '" + (*this / ".").string() +
-                             "' && '" TICKGRAPH_COMMAND "' run q.json --write t=t.csv 2>errors";
-    const bool ran = std::system(line.c_str()) == 0; // NOLINT(bugprone-command-processor)
-    return read(ran ? "t.csv" : "errors");
+    return rows_or_error(*this, R"({"tables": {"t": {"new_table": {"X": [1, 2, 3]}, "steps": [)" +
+                                    step + "]}}}");
   };
   CHECK(run(R"(
     {"where": {"filters": [{"filter": "X > 1", "serial": true, "declared_barriers": ["first"]},

@@ -1,6 +1,4 @@
-#include "tests/connectors/scratch.hpp"
-
-#include <sys/wait.h>
+#include "tests/tools/command.hpp"
 
 namespace tickgraph::testing {
 namespace {
@@ -19,10 +17,8 @@ struct PartitionQuery : Scratch {
       "trades": {"replay": {"file": "trades.csv", "time": "Time"}},
       "by_desk": {"from": "trades", "steps": [{"partition_by": "Desk"}]},
       "lots": {"new_table": {"Sym": ["A", "B", "C"], "Lot": [2, 3, 4], "Up": [null, "A", "B"]}}}})");
-    const std::string line =
-        "cd '" + (*this / ".").string() + "' && '" TICKGRAPH_COMMAND "' " + command + " >out 2>&1";
-    const int status = std::system(line.c_str()); // NOLINT(bugprone-command-processor)
-    return std::to_string(WEXITSTATUS(status)) + " " + read("out");
+    const int status = run_command(*this, command + " >out 2>&1");
+    return std::to_string(status) + " " + read("out");
   }
 
   std::string written(const std::string& steps) {

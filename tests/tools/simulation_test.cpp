@@ -1,12 +1,10 @@
-#include "tests/connectors/scratch.hpp"
+#include "tests/tools/command.hpp"
 #include "tools/query/query.hpp"
 
 #include <tickgraph/print.hpp>
 
-#include <fmt/core.h>
-#include <sys/wait.h>
-
 #include <algorithm>
+#include <fmt/core.h>
 #include <limits>
 #include <sstream>
 
@@ -80,10 +78,9 @@ struct Queries : Scratch {
   /// The command's exit status, and then all that it prints.
   [[nodiscard]] doctest::String run(const std::filesystem::path& file,
                                     const std::string& options = "") const {
-    const std::string line = fmt::format("'{}' run '{}' {} >'{}' 2>&1", TICKGRAPH_COMMAND,
-                                         file.string(), options, (*this / "out").string());
-    const int status = std::system(line.c_str()); // NOLINT(bugprone-command-processor)
-    return fmt::format("{}: {}", WEXITSTATUS(status), read("out")).c_str();
+    const int status =
+        run_command(*this, fmt::format("run '{}' {} >out 2>&1", absolute(file).string(), options));
+    return fmt::format("{}: {}", status, read("out")).c_str();
   }
 
   /// The rows of the table "t", without their header.
