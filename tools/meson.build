@@ -3,10 +3,13 @@ query = declare_dependency(
   link_with: static_library(
     'tickgraph-query',
     files(
+      'query/describe.cpp',
+      'query/file_sources.cpp',
       'query/json.cpp',
       'query/plan.cpp',
       'query/query.cpp',
       'query/sources.cpp',
+      'query/step_result.cpp',
       'query/steps.cpp',
     ),
     include_directories: all_headers,

@@ -28,7 +28,7 @@ double seconds(Timer::duration duration) { return std::chrono::duration<double>(
 struct Steps {
   std::map<std::string, Table> tables;
 
-  [[nodiscard]] Result apply(Result input, const Json& steps) const {
+  [[nodiscard]] StepResult apply(StepResult input, const Json& steps) const {
     for (const Json* call : calls_of(steps)) {
       input = apply_step(input, *call, {},
                          [&](const std::string& name) { return Argument(tables.at(name)); });
@@ -175,7 +175,7 @@ private:
       source = read(request);
       steps = with_lookups(request);
     }
-    const Result result = steps.value().apply(*source, calls);
+    const StepResult result = steps.value().apply(*source, calls);
     Batch rows = rows_of(result);
     reply["seconds"] = seconds(Timer::now() - start);
     return rows;
@@ -190,7 +190,7 @@ private:
       steps.tables.emplace(branch.begin().key(),
                            std::get<Table>(steps.apply(feed.table, parsed(branch.front()))));
     }
-    const Result result = steps.apply(feed.table, parsed(request.at("steps")));
+    const StepResult result = steps.apply(feed.table, parsed(request.at("steps")));
     Timer::time_point read_at;
     std::optional<Listener> listener;
     if (const Table* table = std::get_if<Table>(&result)) {
@@ -232,7 +232,7 @@ private:
     const Table source = runtime.new_table(columns_of(request).snapshot().batch());
     const Json steps = parsed(request.at("steps"));
     const auto start = Timer::now();
-    const Result result = Steps().apply(source, steps);
+    const StepResult result = Steps().apply(source, steps);
     return seconds(Timer::now() - start);
   }
 
@@ -240,7 +240,7 @@ private:
     const std::chrono::milliseconds cycle(request.at("cycle_ms").get<int>());
     const UpdateGraph graph = new_graph({.cycle = cycle});
     const Publisher source = graph.publisher(columns_of(request).schema());
-    const Result result = Steps().apply(source.table(), parsed(request.at("steps")));
+    const StepResult result = Steps().apply(source.table(), parsed(request.at("steps")));
 
     const auto start = Timer::now();
     const std::clock_t cpu_before = std::clock();

@@ -160,9 +160,6 @@ private:
 } // namespace
 
 std::optional<Instant> drive(Query& query, const DriveOptions& options) {
-  if (query.tables().empty()) {
-    return std::nullopt;
-  }
   return Driver(query, options, node_of(query.tables()[0].result)).run();
 }
 

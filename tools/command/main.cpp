@@ -1,6 +1,7 @@
 #include "base/errors.hpp"
 #include "tools/command/reports.hpp"
 #include "tools/command/run.hpp"
+#include "tools/query/describe.hpp"
 #include "tools/trace/report.hpp"
 
 #include <tickgraph/print.hpp>
@@ -35,7 +36,7 @@ CLI::Option* add_option(CLI::App& command, const std::string& name, const std::s
 }
 
 void add_pairs(CLI::App& command, const std::string& name, const std::string& form,
-               const std::string& help, QueryOptions::Overrides& pairs) {
+               const std::string& help, Assignments& pairs) {
   add_option(command, name, form, help, [&pairs, form](const std::string& text) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos) {

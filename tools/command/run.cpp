@@ -19,7 +19,7 @@
 namespace tickgraph {
 namespace {
 
-using NamedResults = std::vector<std::pair<std::string, Result>>;
+using NamedResults = std::vector<std::pair<std::string, StepResult>>;
 
 void require_separate_files(const RunOptions& options, const Query& query) {
   std::set<std::filesystem::path> written;

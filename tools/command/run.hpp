@@ -18,8 +18,8 @@ struct RunOptions {
   std::optional<Instant> until;
   std::vector<std::string> prints;
   /// Tables with their files.
-  QueryOptions::Overrides writes;
-  QueryOptions::Overrides logs;
+  Assignments writes;
+  Assignments logs;
   WriteOptions writing;
   /// 0 for all.
   std::size_t printed_rows = 20;

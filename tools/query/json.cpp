@@ -193,6 +193,26 @@ Value Json::value() const {
   return at("", [&] { return Value::vector(element, std::move(values)); });
 }
 
+Value Json::value_for(Type type) const {
+  if (scalar.type() == Type::String && !type.is_vector()) {
+    switch (type.scalar()) {
+    case Type::Instant:
+      return parse_instant(text());
+    case Type::Date:
+      return parse_date(text());
+    case Type::TimeOfDay:
+      return parse_time_of_day(text());
+    case Type::Duration:
+      return parse_duration(text());
+    case Type::Char:
+      return character();
+    default:
+      break;
+    }
+  }
+  return value();
+}
+
 Argument Json::argument() const {
   if (kind == Kind::Scalar) {
     return scalar;
@@ -204,6 +224,19 @@ Argument Json::argument() const {
         child.argument();
   }
   return kind == Kind::Array ? Argument(std::move(list)) : Argument(std::move(named));
+}
+
+Type Json::named_type() const {
+  return at("", [&] { return Type::parse(text()); });
+}
+
+Schema Json::schema() const {
+  std::vector<Field> fields;
+  fields.reserve(members().size());
+  for (const Json& column : members()) {
+    fields.push_back({column.key, column.named_type()});
+  }
+  return fields;
 }
 
 const Json* Json::find(std::string_view name) const {

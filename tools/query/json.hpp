@@ -49,7 +49,13 @@ struct Json {
   [[nodiscard]] const std::vector<Json>& members() const;
   /// A scalar, or an array of them as a vector.
   [[nodiscard]] Value value() const;
+  /// The same, but reads a string as the time or the char that `type` asks for, as JSON has none.
+  [[nodiscard]] Value value_for(Type type) const;
   [[nodiscard]] Argument argument() const;
+  /// The type that a string names.
+  [[nodiscard]] Type named_type() const;
+  /// Of an object with the name of a type for each column.
+  [[nodiscard]] Schema schema() const;
 
   /// Of an object. A null pointer if it has no such member.
   [[nodiscard]] const Json* find(std::string_view name) const;

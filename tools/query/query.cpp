@@ -1,23 +1,17 @@
 #include "tools/query/query.hpp"
 
+#include "tools/input_file.hpp"
 #include "tools/query/plan.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <sstream>
 
 namespace tickgraph {
 namespace {
 
 std::string read_text(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  file.peek();
-  if (!file.is_open() || file.bad()) {
-    fail(ErrorKind::BadInput, "{}: {}", path.string(), std::generic_category().message(errno));
-  }
   std::ostringstream text;
-  text << file.rdbuf();
+  text << open_for_reading(path).rdbuf();
   return std::move(text).str();
 }
 
@@ -54,7 +48,7 @@ Value override_of(const Value& in_file, const std::string& text) {
   return is_wider || type.scalar() == Type::Null ? value : value.to(type);
 }
 
-Params params_of(const Json* in_file, const QueryOptions::Overrides& overrides) {
+Params params_of(const Json* in_file, const Assignments& overrides) {
   Params params;
   std::vector<std::string> names;
   for (const Json& param : members_of(in_file)) {
@@ -80,16 +74,6 @@ template <class Items, class NameOf>
   std::vector<std::string> names(items.size());
   std::ranges::transform(items, names.begin(), name_of);
   fail(ErrorKind::UnknownName, "unknown {} '{}'{}", what, name, suggestion(name, names));
-}
-
-/// The item of `items` that `name_of` calls `name`.
-template <class Items, class NameOf>
-auto& find_named(Items& items, std::string_view name, NameOf name_of, std::string_view what) {
-  const auto found = std::ranges::find(items, name, name_of);
-  if (found == items.end()) {
-    refuse_unknown(items, name, name_of, what);
-  }
-  return *found;
 }
 
 } // namespace
@@ -202,7 +186,7 @@ Query::NamedTable Query::start_mirror(const TablePlan& plan) {
   const Json arguments = plan.source->keywords("table");
   const std::string& name = arguments.require("table").text();
   std::string graph;
-  const Result copy = add_stage(plan, *plan.source, 0, [&] {
+  const StepResult copy = add_stage(plan, *plan.source, 0, [&] {
     arguments.allow_only({"table", "delay", "max_backlog"});
     MirrorOptions options;
     read_mirror_options(*plan.table, options);
@@ -213,6 +197,28 @@ Query::NamedTable Query::start_mirror(const TablePlan& plan) {
     return receiver.mirror(table, options);
   });
   return {plan.table->key, copy, {"mirror of " + name}, graph};
+}
+
+Query::NamedTable Query::start_merge(const TablePlan& plan) {
+  std::string graph;
+  const StepResult merged = add_stage(plan, *plan.source, 0, [&] {
+    // The first table is the one that the operation is applied to.
+    std::optional<Table> first;
+    Operation merge = operation_of(*plan.source, [&](const std::string& name) {
+      const Table& table = plain_table(read_table(name, graph), name);
+      first = first.value_or(table);
+      return Argument(table);
+    });
+    Argument::Named arguments = *merge.arguments.named();
+    const Argument::List* tables = arguments[0].second.list();
+    if (!first || tables == nullptr || tables->front().table() == nullptr) {
+      plan.source->refuse("{}: {} takes a list of the names of tables", plan.context(0),
+                          merge.name);
+    }
+    arguments[0].second = Argument::List(tables->begin() + 1, tables->end());
+    return first->apply({merge.name, arguments});
+  });
+  return {plan.table->key, merged, {plan.source->key}, graph};
 }
 
 void Query::add_graphs(const Json* graphs) {
@@ -239,22 +245,25 @@ const UpdateGraph& Query::graph_of(const Json& table) const {
   if (name == nullptr) {
     return graphs_[0];
   }
-  return *name->at("",
-                   [&] { return &find_named(graphs_, name->text(), &UpdateGraph::name, "graph"); });
+  const auto found = std::ranges::find(graphs_, name->text(), &UpdateGraph::name);
+  if (found == graphs_.end()) {
+    name->at("", [&] { refuse_unknown(graphs_, name->text(), &UpdateGraph::name, "graph"); });
+  }
+  return *found;
 }
 
-Result Query::add_stage(const TablePlan& plan, const Json& json, std::size_t step,
-                        const std::function<Result()>& make) {
+StepResult Query::add_stage(const TablePlan& plan, const Json& json, std::size_t step,
+                            const std::function<StepResult()>& make) {
   const std::string& name = plan.table->key;
   const std::string context = plan.context(step);
   // Traces and statistics call the last stage by the table's name, and others "name.step".
   const std::string label = step == plan.steps.size() ? name : fmt::format("{}.{}", name, step);
-  Result result = json.at(context, make);
+  StepResult result = json.at(context, make);
   stages_.push_back({node_of(result).named(label), json.line, context});
   return result;
 }
 
-const Result& Query::read_table(std::string_view name, std::string& graph) {
+const StepResult& Query::read_table(std::string_view name, std::string& graph) {
   NamedTable& parent = tables_[index_of_table(name)];
   parent.is_read = true;
   graph = graph.empty() ? parent.graph : graph;
@@ -264,34 +273,16 @@ const Result& Query::read_table(std::string_view name, std::string& graph) {
 Query::NamedTable Query::start_table(const TablePlan& plan, SourceContext& sources) {
   if (plan.source->key == "from") {
     std::string graph;
-    const Result& parent = read_table(plan.source->text(), graph);
+    const StepResult& parent = read_table(plan.source->text(), graph);
     return {plan.table->key, parent, {"from " + plan.source->text()}, graph};
   }
   if (plan.source->key == "mirror") {
     return start_mirror(plan);
   }
   if (plan.kind == nullptr) {
-    std::string graph;
-    const Result merged = add_stage(plan, *plan.source, 0, [&] {
-      // The first table is the one that the operation is applied to.
-      std::optional<Table> first;
-      Operation merge = operation_of(*plan.source, [&](const std::string& name) {
-        const Table& table = plain_table(read_table(name, graph), name);
-        first = first.value_or(table);
-        return Argument(table);
-      });
-      Argument::Named arguments = *merge.arguments.named();
-      const Argument::List* tables = arguments[0].second.list();
-      if (!first || tables == nullptr || tables->front().table() == nullptr) {
-        plan.source->refuse("{}: {} takes a list of the names of tables", plan.context(0),
-                            merge.name);
-      }
-      arguments[0].second = Argument::List(tables->begin() + 1, tables->end());
-      return first->apply({merge.name, arguments});
-    });
-    return {plan.table->key, merged, {plan.source->key}, graph};
+    return start_merge(plan);
   }
-  const Result table = add_stage(plan, *plan.source, 0, [&] {
+  const StepResult table = add_stage(plan, *plan.source, 0, [&] {
     sources.name = plan.table->key;
     sources.graph = plan.kind->is_ticking ? std::optional(graph_of(*plan.table)) : std::nullopt;
     return plan.kind->make(*plan.source, sources);
@@ -357,7 +348,7 @@ void Query::check_health() const {
   }
 }
 
-const Result& Query::result(std::string_view name) const {
+const StepResult& Query::result(std::string_view name) const {
   return tables_[index_of_table(name)].result;
 }
 

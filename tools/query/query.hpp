@@ -17,14 +17,14 @@
 
 namespace tickgraph {
 
-struct QueryOptions {
-  /// Names with their values as a command line has them.
-  using Overrides = std::vector<std::pair<std::string, std::string>>;
+/// Names with their values, as a command line has them in NAME=VALUE.
+using Assignments = std::vector<std::pair<std::string, std::string>>;
 
+struct QueryOptions {
   /// The file's settings, and then those below, change the ones in here.
   RuntimeOptions runtime{};
-  Overrides settings{};
-  Overrides params{};
+  Assignments settings{};
+  Assignments params{};
   /// Whether endless timers with no other time to go by start at the present, and not the epoch.
   bool starts_now = false;
 };
@@ -37,7 +37,7 @@ class Query {
 public:
   struct NamedTable {
     std::string name;
-    Result result;
+    StepResult result;
     /// Such as "replay" or "from trades", and then the names of its steps.
     std::vector<std::string> recipe;
     /// Empty if it is static.
@@ -67,7 +67,7 @@ public:
   /// Each comes after those that it reads.
   [[nodiscard]] const std::vector<NamedTable>& tables() const { return tables_; }
   /// Throws `ErrorKind::UnknownName`.
-  [[nodiscard]] const Result& result(std::string_view name) const;
+  [[nodiscard]] const StepResult& result(std::string_view name) const;
   /// The same, and throws for a partitioned table or a hierarchy.
   [[nodiscard]] const Table& table(std::string_view name) const {
     return plain_table(result(name), name);
@@ -96,12 +96,13 @@ private:
             Guess& guess);
   bool close_loops(const SourceContext& sources, Guess& guess);
   NamedTable start_mirror(const TablePlan& plan);
+  NamedTable start_merge(const TablePlan& plan);
   void add_graphs(const Json* graphs);
   [[nodiscard]] const UpdateGraph& graph_of(const Json& table) const;
-  Result add_stage(const TablePlan& plan, const Json& json, std::size_t step,
-                   const std::function<Result()>& make);
+  StepResult add_stage(const TablePlan& plan, const Json& json, std::size_t step,
+                       const std::function<StepResult()>& make);
   /// Marks it as read, and gives its graph to a reader that has none.
-  const Result& read_table(std::string_view name, std::string& graph);
+  const StepResult& read_table(std::string_view name, std::string& graph);
   [[nodiscard]] std::size_t index_of_table(std::string_view name) const;
   /// The table before its steps.
   NamedTable start_table(const TablePlan& plan, SourceContext& sources);

@@ -52,8 +52,6 @@ struct SourceKind {
   Table (*make)(const Json& arguments, SourceContext& context);
 };
 
-/// JSON has no times or chars, so they are written as strings.
-Value value_for(Type type, const Json& json);
 /// Takes "delay" and "max_backlog" from `object`, where it has them.
 void read_mirror_options(const Json& object, MirrorOptions& options);
 

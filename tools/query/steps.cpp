@@ -1,7 +1,6 @@
 #include "tools/query/steps.hpp"
 
 #include "operators/operations.hpp"
-#include "tools/query/sources.hpp"
 
 #include <algorithm>
 
@@ -37,7 +36,7 @@ Row node_to_expand(const Json& node, const std::vector<Field>& keys) {
   Row key;
   for (const Json& item :
        node.kind == Json::Kind::Array ? std::span(node.children) : std::span(&node, 1)) {
-    key.push_back(key.size() < keys.size() ? value_for(keys[key.size()].type, item) : item.value());
+    key.push_back(key.size() < keys.size() ? item.value_for(keys[key.size()].type) : item.value());
   }
   return key;
 }
@@ -96,8 +95,8 @@ Table apply_plain_step(const Table& input, const Json& call, const Params& param
   return input.apply(operation);
 }
 
-Result apply_to_partitioned(const PartitionedTable& input, const Json& call, const Params& params,
-                            const TableByName& table) {
+StepResult apply_to_partitioned(const PartitionedTable& input, const Json& call,
+                                const Params& params, const TableByName& table) {
   if (merges_constituents(call)) {
     return input.merge();
   }
@@ -115,31 +114,6 @@ Result apply_to_partitioned(const PartitionedTable& input, const Json& call, con
     });
     return constituent;
   });
-}
-
-/// The key columns that the constituents have no namesake of.
-std::vector<Field> lost_keys(const PartitionedTable& table) {
-  const Schema kept = table.constituent_schema();
-  const Schema& keys = node_of(table).schema();
-  std::vector<Field> lost = keys.fields_at(keys.indexes_of(table.key_columns()));
-  std::erase_if(lost, [&](const Field& key) { return kept.find(key.name).has_value(); });
-  return lost;
-}
-
-Batch rows_with_keys(const PartitionedTable& table) {
-  const Snapshot keys = table.keys().snapshot();
-  const std::vector<std::size_t> sizes = table.constituent_sizes();
-  std::vector<Column> columns = table.merge().snapshot().batch().columns();
-  auto place = columns.begin();
-  for (const Field& key : lost_keys(table)) {
-    std::vector<Chunk> chunks;
-    chunks.reserve(sizes.size());
-    for (const Value& value : keys.column(key.name).values()) {
-      chunks.push_back(Chunk::repeat(value, sizes[chunks.size()]));
-    }
-    place = columns.emplace(place, key.name, key.type, std::move(chunks)) + 1;
-  }
-  return Batch(std::move(columns));
 }
 
 } // namespace
@@ -179,8 +153,8 @@ void for_each_table_in(const Json& call,
   }
 }
 
-Result apply_step(const Result& input, const Json& call, const Params& params,
-                  const TableByName& table) {
+StepResult apply_step(const StepResult& input, const Json& call, const Params& params,
+                      const TableByName& table) {
   if (const auto* partitioned = std::get_if<PartitionedTable>(&input)) {
     return apply_to_partitioned(*partitioned, call, params, table);
   }
@@ -197,58 +171,6 @@ Result apply_step(const Result& input, const Json& call, const Params& params,
     return hierarchy_of(*plain, call, params);
   }
   return apply_plain_step(*plain, call, params, table);
-}
-
-const Table& plain_table(const Result& result, std::string_view name) {
-  if (std::holds_alternative<PartitionedTable>(result)) {
-    fail(ErrorKind::InvalidArgument,
-         R"(table '{}' is partitioned, but a plain table is needed; end it with {{"merge": {{}}}})",
-         name);
-  }
-  if (std::holds_alternative<ExpandedTable>(result)) {
-    fail(ErrorKind::InvalidArgument,
-         "table '{}' is a tree or a rollup, which can only be printed or written", name);
-  }
-  return std::get<Table>(result);
-}
-
-Table node_of(const Result& result) {
-  if (const auto* expanded = std::get_if<ExpandedTable>(&result)) {
-    return Table(expanded->table.handle());
-  }
-  const auto* partitioned = std::get_if<PartitionedTable>(&result);
-  return partitioned != nullptr ? Table(partitioned->handle()) : std::get<Table>(result);
-}
-
-Schema schema_of(const Result& result) {
-  if (const auto* expanded = std::get_if<ExpandedTable>(&result)) {
-    return expanded->table.snapshot({}).rows.schema();
-  }
-  if (const auto* partitioned = std::get_if<PartitionedTable>(&result)) {
-    std::vector<Field> fields = lost_keys(*partitioned);
-    const Schema kept = partitioned->constituent_schema();
-    fields.insert(fields.end(), kept.begin(), kept.end());
-    return fields;
-  }
-  return std::get<Table>(result).schema();
-}
-
-Batch rows_of(const Result& result) {
-  if (const auto* expanded = std::get_if<ExpandedTable>(&result)) {
-    return expanded->table.snapshot(expanded->expansion).rows;
-  }
-  const auto* partitioned = std::get_if<PartitionedTable>(&result);
-  return partitioned != nullptr ? rows_with_keys(*partitioned)
-                                : std::get<Table>(result).snapshot().batch();
-}
-
-std::string to_string(const Result& result, const PrintOptions& options) {
-  if (const auto* expanded = std::get_if<ExpandedTable>(&result)) {
-    return to_string(expanded->table.snapshot(expanded->expansion), options);
-  }
-  const auto* plain = std::get_if<Table>(&result);
-  return plain != nullptr ? to_string(plain->snapshot(), options)
-                          : to_string(rows_of(result), options);
 }
 
 } // namespace tickgraph

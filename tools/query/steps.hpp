@@ -1,20 +1,9 @@
 #pragma once
 
 #include "tools/query/json.hpp"
-
-#include <tickgraph/hierarchical_table.hpp>
-#include <tickgraph/partitioned_table.hpp>
+#include "tools/query/step_result.hpp"
 
 namespace tickgraph {
-
-/// A tree or a rollup, with the nodes to show of it.
-struct ExpandedTable {
-  HierarchicalTable table;
-  Expansion expansion;
-};
-
-/// What a step gives.
-using Result = std::variant<Table, PartitionedTable, ExpandedTable>;
 
 /// The argument to pass where a step has the name of a table.
 using TableByName = std::function<Argument(const std::string&)>;
@@ -29,19 +18,7 @@ void for_each_table_in(const Json& call,
                        const std::function<void(const std::string&, const Json&)>& visit);
 
 /// Throws if the step cannot follow `input`.
-Result apply_step(const Result& input, const Json& call, const Params& params,
-                  const TableByName& table);
-
-/// Throws unless it is a plain table.
-const Table& plain_table(const Result& result, std::string_view name);
-/// Its node in the graph, which has its name and fails with it. Its rows mean nothing.
-Table node_of(const Result& result);
-
-/// The columns of `rows_of`.
-Schema schema_of(const Result& result);
-/// Of a partitioned table, its merged rows after any keys that they lack. Of a hierarchy, its
-/// visible nodes.
-Batch rows_of(const Result& result);
-std::string to_string(const Result& result, const PrintOptions& options);
+StepResult apply_step(const StepResult& input, const Json& call, const Params& params,
+                      const TableByName& table);
 
 } // namespace tickgraph

@@ -1,12 +1,12 @@
 #include "tools/trace/reader.hpp"
 
 #include "base/errors.hpp"
+#include "tools/input_file.hpp"
 #include "tools/readable.hpp"
 
 #include <simdjson.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <optional>
 
@@ -115,11 +115,7 @@ class FileReader {
 public:
   /// Reads the `start` record.
   explicit FileReader(std::filesystem::path path)
-      : path_(std::move(path)), file_(path_, std::ios::binary) {
-    file_.peek();
-    if (!file_.is_open() || file_.bad()) {
-      fail(ErrorKind::BadInput, "{}: {}", path_.string(), std::generic_category().message(errno));
-    }
+      : path_(std::move(path)), file_(open_for_reading(path_)) {
     placed([&] {
       const std::optional<Fields> start = next();
       if (!start || !start->has("event") || start->text("event") != "start") {
