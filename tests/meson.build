@@ -17,6 +17,7 @@ if has_connectors
 endif
 if has_command
   subdir('tools')
+  subdir('fuzz')
 endif
 
 foreach name, suite : suites

@@ -4,6 +4,7 @@ suites += {
       'examples.cpp',
       'numbers_test.cpp',
       'operators_test.cpp',
+      'sample.cpp',
       'strings_test.cpp',
       'syntax_test.cpp',
       'times_test.cpp',
