@@ -12,7 +12,7 @@ void CycleTimes::add(Duration duration, bool overran) {
   ++buckets_[16 * scale + (nanos >> scale)];
   ++totals_.cycles;
   totals_.overruns += overran ? 1 : 0;
-  totals_.total += duration;
+  totals_.total += std::min(duration, Duration::max() - totals_.total);
   totals_.longest = std::max(totals_.longest, duration);
 }
 

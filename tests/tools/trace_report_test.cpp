@@ -203,6 +203,45 @@ TEST_CASE_FIXTURE(Reported, "another graph is blamed however much work follows")
   CHECK(explanations("other_graph") == Contains("graph 'hog' held the workers"));
 }
 
+TEST_CASE_FIXTURE(Reported, "totals stop at a ceiling") {
+  const Duration longest(trace::largest_number);
+  const SteadyTime start;
+  const SteadyTime end = start + longest;
+  const PoolStats pool{1, 1, longest.count(), longest.count(), longest.count()};
+  std::string text = made_up(0, {});
+  for (std::int64_t step = 1; step <= 40; ++step) {
+    // The clock leaps further than a duration can say.
+    const Instant time(std::chrono::years(step == 1 ? -200 : 200));
+    const trace::Run run{2, false, 1, start - longest, start, end, 1ULL << 58, 0, 0, 0};
+    trace::format(trace::Between{"g", step, "load", 2, start - longest, start}, {}, text);
+    trace::format(trace::Cycle{"g", step, time, start, end, longest, 1ms, 0, {run}}, {}, text);
+    trace::format(trace::Window{1s, {{"long", pool}}}, {}, text);
+  }
+  write("trace.jsonl", text);
+  const json all = summary();
+  const json& graph = all["graphs"][0];
+  CHECK(graph["total_ns"] == Duration::max().count());
+  for (const json& total : {graph["late_ns"], graph["episodes"][0]["lost_ns"],
+                            graph["tables"][0]["run_ns"], graph["tables"][0]["wait_ns"],
+                            graph["tables"][0]["changed_rows"], all["pools"][0]["borrows"]}) {
+    CHECK(total == trace::largest_total);
+  }
+  CHECK(doctest::String(trace::report({{file}, {}, {}, {}, false}).c_str()) ==
+        Contains("for 9223372036.85 s (steps 1 to 40)"));
+}
+
+TEST_CASE_FIXTURE(Reported, "one long name does not widen every line of a report") {
+  trace::Window window{1s, {{std::string(100'000, 'p'), {1, 1, 1, 1, 1}}}};
+  for (int pool = 0; pool < 1000; ++pool) {
+    window.pools.emplace_back(std::to_string(pool), PoolStats{1, 1, 1, 1, 1});
+  }
+  std::string text = made_up(0, {});
+  trace::format(window, {}, text);
+  write("trace.jsonl", text);
+  CHECK(summary()["pools"].back()["name"] == std::string(400, 'p') + "...");
+  CHECK(trace::report({{file}, {}, {}, {}, false}).size() < 500'000);
+}
+
 TEST_CASE("a summary's memory does not grow with the trace") {
   trace::Summary summary({});
   std::int64_t step = 0;

@@ -41,7 +41,7 @@ std::vector<Interval> gaps_of(const Cycle& cycle, SteadyTime begin) {
 template <class Key>
 void add_all(std::map<Key, Duration>& to, const std::map<Key, Duration>& from) {
   for (const auto& [key, time] : from) {
-    to[key] += time;
+    add_to(to[key], time);
   }
 }
 
@@ -126,7 +126,7 @@ private:
     const std::string waited = "the graph waited for " + against(slow_.waiting, normal_.waiting);
     Duration held{};
     for (const Duration time : std::views::values(slow_.by_rival)) {
-      held += time;
+      add_to(held, time);
     }
     if (held == Duration() || 2 * held < slow_.waiting) {
       return {"waiting", waited + ", and the trace shows no work that held it up"};
@@ -146,9 +146,9 @@ private:
 void Costs::add(const Costs& other) {
   cycles += other.cycles;
   input_rows += other.input_rows;
-  busy += other.busy;
-  between += other.between;
-  waiting += other.waiting;
+  add_to(busy, other.busy);
+  add_to(between, other.between);
+  add_to(waiting, other.waiting);
   add_all(by_table, other.by_table);
   add_all(by_request, other.by_request);
   add_all(by_rival, other.by_rival);
@@ -192,7 +192,7 @@ Costs RecentWork::costs_of(const Cycle& cycle, SteadyTime previous_end, const Ta
       costs.input_rows += static_cast<double>(run.added + run.modified);
     }
     if (in_detail) {
-      costs.by_table[run.table] += run.end - run.start;
+      add_to(costs.by_table[run.table], run.end - run.start);
     }
   }
   costs.input_rows = std::max(costs.input_rows, static_cast<double>(cycle.queued_rows));
@@ -208,10 +208,10 @@ Costs RecentWork::costs_of(const Cycle& cycle, SteadyTime previous_end, const Ta
       for (const Between& work : *recent) {
         const Duration overlap = gap.overlap(work);
         if (overlap > Duration() && work.graph != cycle.graph) {
-          costs.by_rival[{work.table, work.graph}] += overlap;
+          add_to(costs.by_rival[{work.table, work.graph}], overlap);
         } else if (overlap > Duration() && recent == &requests_) {
-          costs.by_request[{work.table, work.what}] += overlap;
-          costs.between += overlap;
+          add_to(costs.by_request[{work.table, work.what}], overlap);
+          add_to(costs.between, overlap);
         }
       }
     }

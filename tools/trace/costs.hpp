@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/trace/tables.hpp"
+#include "tools/trace/totals.hpp"
 
 #include <deque>
 #include <map>

@@ -95,11 +95,11 @@ private:
   const Tables& tables_;
 };
 
-Json json_of(const Summary& summary, const std::string& name, bool with_timeline) {
+Json json_of(const Summary& summary, const std::string& name, TableList tables,
+             bool with_timeline) {
   const GraphSummary& graph = summary.graphs.at(name);
   const GraphStats stats = graph.times.summary();
   const GraphWriter writer(graph, summary.tables);
-  std::vector<const TableTotals*> tables = summary.tables.of_graph(name);
   Json json = {{"name", name},
                {"cycles", stats.cycles},
                {"overruns", stats.overruns},
@@ -111,7 +111,7 @@ Json json_of(const Summary& summary, const std::string& name, bool with_timeline
                {"late_ns", nanos(graph.late)},
                {"episode_count", graph.episode_count},
                {"episodes", writer.episodes()},
-               {"slowest", graph.slowest ? writer.slowest(*graph.slowest) : Json()},
+               {"slowest", writer.slowest(*graph.slowest)},
                {"table_count", tables.size()}};
   if (with_timeline) {
     tables.resize(std::min(tables.size(), most_drawn_tables / summary.graphs.size() + 1));
@@ -129,26 +129,30 @@ Json json_of(const Summary& summary, const std::string& name, bool with_timeline
 } // namespace
 
 std::string to_json(const Summary& summary, bool with_timelines) {
-  Json json = {
-      {"graphs",
-       list_of(summary.graphs,
-               [&](const auto& entry) { return json_of(summary, entry.first, with_timelines); })},
-      {"windows", summary.window_count},
-      {"pools", list_of(summary.pools,
-                        [](const auto& entry) {
-                          const auto& [stats, peak] = entry.second;
-                          return Json{{"name", entry.first},       {"capacity", stats.capacity},
-                                      {"peak_capacity", peak},     {"held", stats.held},
-                                      {"borrows", stats.borrows},  {"misses", stats.misses},
-                                      {"discards", stats.discards}};
-                        })},
-      {"notes", summary.notes}};
+  std::map<std::string, TableList> tables = summary.tables.by_graph();
+  Json json = {{"graphs", list_of(summary.graphs,
+                                  [&](const auto& entry) {
+                                    return json_of(summary, entry.first,
+                                                   std::move(tables[entry.first]), with_timelines);
+                                  })},
+               {"windows", summary.window_count},
+               {"pools", list_of(summary.pools,
+                                 [](const auto& entry) {
+                                   const auto& [stats, peak] = entry.second;
+                                   return Json{
+                                       {"name", entry.first},       {"capacity", stats.capacity},
+                                       {"peak_capacity", peak},     {"held", stats.held},
+                                       {"borrows", stats.borrows},  {"misses", stats.misses},
+                                       {"discards", stats.discards}};
+                                 })},
+               {"notes", summary.notes}};
   if (with_timelines) {
     json["window_timeline"] = list_of(summary.windows.peaks(), [](const auto& peak) {
       const auto& [time, window] = peak.item;
-      Json pools = Json::object();
+      // Appended, because looking up a key of an ordered object is a linear search.
+      Json::object_t pools;
       for (const auto& [name, pool] : window.pools) {
-        pools[name] = {pool.capacity, pool.held};
+        pools.emplace_back(name, Json{pool.capacity, pool.held});
       }
       return Json{{"time", to_string(time)}, {"length_ns", nanos(window.length)}, {"pools", pools}};
     });

@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "tools/input_file.hpp"
 #include "tools/readable.hpp"
+#include "tools/trace/totals.hpp"
 
 #include <simdjson.h>
 
@@ -14,8 +15,12 @@ namespace tickgraph::trace {
 namespace {
 
 constexpr std::size_t longest_line = 16 << 20;
-/// Keeps sums of a few times and counts from overflowing.
-constexpr std::int64_t largest_number = std::int64_t{1} << 58;
+
+/// Names are copied and printed again for each record that refers to them.
+std::string shortened(std::string_view name) {
+  constexpr std::size_t longest = 400;
+  return std::string(name.substr(0, longest)) + (name.size() > longest ? "..." : "");
+}
 
 /// The fields of one record.
 class Fields {
@@ -45,6 +50,9 @@ public:
   [[nodiscard]] std::string text(std::string_view name) const {
     return std::string(get<std::string_view>(name));
   }
+  [[nodiscard]] std::string label(std::string_view name) const {
+    return shortened(get<std::string_view>(name));
+  }
   [[nodiscard]] std::size_t count(std::string_view name) const {
     return static_cast<std::size_t>(std::max<std::int64_t>(number(name), 0));
   }
@@ -57,14 +65,14 @@ private:
 
 Table table_of(const Fields& fields) {
   Table table{fields.number("table"),
-              fields.text("name"),
-              fields.has("graph") ? fields.text("graph") : "",
+              fields.label("name"),
+              fields.has("graph") ? fields.label("graph") : "",
               "",
               "",
               {}};
   for (const auto [name, arguments] : fields.get<simdjson::dom::object>("op")) {
-    table.operation = name;
-    table.arguments_json = simdjson::minify(arguments);
+    table.operation = shortened(name);
+    table.arguments_json = shortened(simdjson::minify(arguments));
   }
   for (const simdjson::dom::element parent : fields.get<simdjson::dom::array>("parents")) {
     table.parents.push_back(parent.get_int64());
@@ -74,7 +82,7 @@ Table table_of(const Fields& fields) {
 
 Cycle cycle_of(const Fields& fields) {
   Cycle cycle{};
-  cycle.graph = fields.text("graph");
+  cycle.graph = fields.label("graph");
   cycle.step = fields.number("step");
   cycle.time = parse_instant(fields.get<std::string_view>("time"));
   cycle.start = fields.start();
@@ -104,9 +112,10 @@ Window window_of(const Fields& fields) {
   Window window{Duration(static_cast<std::int64_t>(millis * 1e6)), {}};
   for (const auto [name, item] : fields.get<simdjson::dom::object>("pools")) {
     const Fields pool(item.get_object());
-    window.pools.emplace_back(name, PoolStats{pool.number("capacity"), pool.number("held"),
-                                              pool.number("borrows"), pool.number("misses"),
-                                              pool.number("discards")});
+    window.pools.emplace_back(shortened(name),
+                              PoolStats{pool.number("capacity"), pool.number("held"),
+                                        pool.number("borrows"), pool.number("misses"),
+                                        pool.number("discards")});
   }
   return window;
 }
@@ -200,13 +209,13 @@ private:
     } else if (event == "table") {
       give(table_of(fields));
     } else if (event == "between") {
-      give(Between{fields.text("graph"), fields.number("step"), fields.text("what"),
+      give(Between{fields.label("graph"), fields.number("step"), fields.label("what"),
                    fields.has("table") ? fields.number("table") : 0, fields.start(),
                    fields.start() + fields.duration("run_ns")});
     } else if (event == "window") {
       give(window_of(fields));
     } else if (event == "dropped") {
-      give(Dropped{fields.text("graph"), fields.number("first_step"), fields.number("last_step"),
+      give(Dropped{fields.label("graph"), fields.number("first_step"), fields.number("last_step"),
                    fields.number("records")});
     } else if (event == "release") {
       give(Release{fields.number("table")});

@@ -53,7 +53,7 @@ void add_overrun(GraphSummary& graph, const Cycle& cycle, const Costs& costs) {
   episode.end = cycle.end;
   const Duration lost = costs.busy + costs.between + costs.waiting - cycle.target;
   if (++episode.overruns == 1 || lost > Duration()) {
-    episode.lost += std::max(lost, Duration());
+    add_to(episode.lost, std::max(lost, Duration()));
     episode.costs.add(costs);
   }
 }
@@ -86,7 +86,7 @@ void Summary::add(Record& record) {
   } else if (const auto* dropped = std::get_if<Dropped>(&record)) {
     const auto [all, is_first] = dropped_.emplace(dropped->graph, *dropped);
     all->second.last_step = dropped->last_step;
-    all->second.records += is_first ? 0 : dropped->records;
+    add_to(all->second.records, is_first ? 0 : dropped->records);
   } else if (const auto* failure = std::get_if<Failure>(&record);
              failure != nullptr && ++failures_ <= most_failures) {
     notes.push_back(fmt::format("'{}' failed: {}", tables.name(failure->table), failure->message));
@@ -125,10 +125,13 @@ void Summary::add(const Window& window) {
   std::int64_t capacity = 0;
   for (const auto& [name, pool] : window.pools) {
     PoolTotals& totals = pools[name];
-    totals.stats = {pool.capacity, pool.held, totals.stats.borrows + pool.borrows,
-                    totals.stats.misses + pool.misses, totals.stats.discards + pool.discards};
+    totals.stats.capacity = pool.capacity;
+    totals.stats.held = pool.held;
+    add_to(totals.stats.borrows, pool.borrows);
+    add_to(totals.stats.misses, pool.misses);
+    add_to(totals.stats.discards, pool.discards);
     totals.peak_capacity = std::max(totals.peak_capacity, pool.capacity);
-    capacity += pool.capacity;
+    add_to(capacity, pool.capacity);
   }
   windows.add(capacity, [&] { return std::pair(latest_time_, window); });
   if (windows.peaks().size() > most_points_of_a_graph / 2) {
@@ -150,12 +153,12 @@ void Summary::add_oldest_cycle() {
       table.table.graph = cycle.graph;
     }
     table.is_listener = run.is_listener;
-    table.normal_run_time += is_normal ? run.end - run.start : Duration();
+    add_to(table.normal_run_time, is_normal ? run.end - run.start : Duration());
     if (is_selected) {
       ++table.runs;
-      table.run_time += run.end - run.start;
-      table.wait_time += run.start - run.ready;
-      table.changed_rows += run.added + run.removed + run.modified;
+      add_to(table.run_time, run.end - run.start);
+      add_to(table.wait_time, run.start - run.ready);
+      add_to(table.changed_rows, static_cast<std::int64_t>(run.added + run.removed + run.modified));
       table.bytes = run.bytes;
       table.peak_bytes = std::max(table.peak_bytes, run.bytes);
     }
@@ -172,7 +175,7 @@ void Summary::add_oldest_cycle() {
 void Summary::add_selected(GraphSummary& graph, const Cycle& cycle) {
   graph.times.add(cycle.end - cycle.start, overran(cycle));
   graph.target = cycle.target;
-  graph.late += cycle.late;
+  add_to(graph.late, cycle.late);
   const auto explained = [&] {
     return ExplainedCycle{cycle, recent_.costs_of(cycle, graph.previous_end, tables, true)};
   };
@@ -193,7 +196,9 @@ void Summary::thin_out_timelines(GraphSummary& grown) {
   if (points(grown) > most_points_of_a_graph ||
       (timeline_points_ > most_points && points(grown) > 1)) {
     auto all = std::views::values(graphs);
-    GraphSummary& longest = *std::ranges::max_element(all, {}, points);
+    // With more graphs than points, each is left one, and a search would take quadratic time.
+    GraphSummary& longest =
+        graphs.size() > most_points ? grown : *std::ranges::max_element(all, {}, points);
     timeline_points_ -= points(longest) / 2;
     longest.timeline.halve();
   }

@@ -52,6 +52,7 @@ struct GraphSummary {
   SteadyTime previous_end = SteadyTime::min();
   /// Of all the cycles that did not overrun, selected or not.
   Costs normal;
+  /// Every graph that is left after `Summary::finish` has one.
   std::optional<ExplainedCycle> slowest;
   std::optional<Episode> open_episode;
   /// The worst, in order of the time that they lost.

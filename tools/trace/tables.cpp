@@ -8,21 +8,10 @@ namespace tickgraph::trace {
 namespace {
 
 constexpr std::size_t released_to_keep = 10'000;
-constexpr std::size_t longest_text = 400;
-
-void shorten(std::string& text) {
-  if (text.size() > longest_text) {
-    text = text.substr(0, longest_text) + "...";
-  }
-}
 
 } // namespace
 
-void Tables::describe(const Table& table) {
-  Table& kept = tables_[table.id].table = table;
-  shorten(kept.name);
-  shorten(kept.arguments_json);
-}
+void Tables::describe(const Table& table) { tables_[table.id].table = table; }
 
 void Tables::release(TableId id) {
   if (!std::exchange((*this)[id].is_released, true)) {
@@ -62,17 +51,17 @@ std::string Tables::label(TableId id) const {
                      name(id));
 }
 
-std::vector<const TableTotals*> Tables::of_graph(const std::string& graph) const {
-  std::vector<const TableTotals*> found;
+std::map<std::string, TableList> Tables::by_graph() const {
+  std::map<std::string, TableList> lists;
   for (const auto& [id, totals] : tables_) {
-    if (totals.table.graph == graph) {
-      found.push_back(&totals);
-    }
+    lists[totals.table.graph].push_back(&totals);
   }
-  std::ranges::sort(found, {}, [](const TableTotals* totals) {
-    return std::pair(-totals->run_time, totals->table.id);
-  });
-  return found;
+  for (auto& [graph, list] : lists) {
+    std::ranges::sort(list, {}, [](const TableTotals* totals) {
+      return std::pair(-totals->run_time, totals->table.id);
+    });
+  }
+  return lists;
 }
 
 } // namespace tickgraph::trace

@@ -4,6 +4,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <map>
+
 namespace tickgraph::trace {
 
 /// What a trace says of one table or listener.
@@ -16,10 +18,12 @@ struct TableTotals {
   Duration wait_time{};
   /// In the cycles that did not overrun.
   Duration normal_run_time{};
-  std::size_t changed_rows = 0;
+  std::int64_t changed_rows = 0;
   std::size_t bytes = 0;
   std::size_t peak_bytes = 0;
 };
+
+using TableList = std::vector<const TableTotals*>;
 
 class Tables {
 public:
@@ -33,8 +37,8 @@ public:
   [[nodiscard]] std::string name(TableId id) const;
   /// "table 'name'" or "listener 'name'".
   [[nodiscard]] std::string label(TableId id) const;
-  /// Those of a graph, the costliest first.
-  [[nodiscard]] std::vector<const TableTotals*> of_graph(const std::string& graph) const;
+  /// Those of each graph, the costliest first.
+  [[nodiscard]] std::map<std::string, TableList> by_graph() const;
 
 private:
   boost::unordered_flat_map<TableId, TableTotals> tables_;

@@ -33,12 +33,12 @@ std::string grid(const Strings& names, const std::vector<Row>& rows) {
   return text;
 }
 
-std::string describe_tables(std::vector<const TableTotals*> tables) {
+std::string describe_tables(TableList tables) {
   Duration running{};
   Duration waiting{};
   for (const TableTotals* table : tables) {
-    running += table->run_time;
-    waiting += table->wait_time;
+    add_to(running, table->run_time);
+    add_to(waiting, table->wait_time);
   }
   std::erase_if(tables, [](const TableTotals* table) { return table->runs == 0; });
   const std::size_t count = std::min(tables.size(), listed);
@@ -50,7 +50,7 @@ std::string describe_tables(std::vector<const TableTotals*> tables) {
         return Row{table->table.name,
                    table->table.operation,
                    table->runs,
-                   std::to_string(table->changed_rows),
+                   table->changed_rows,
                    readable(table->run_time),
                    fmt::format("{:.0f}%", 100 * share),
                    readable(table->wait_time)};
@@ -69,9 +69,8 @@ std::string describe_tables(std::vector<const TableTotals*> tables) {
       grid({"Table", "Last", "Peak"}, memory));
 }
 
-std::string describe_slowest(const GraphSummary& graph, const ExplainedCycle& slowest,
-                             const Tables& tables) {
-  const auto& [cycle, costs] = slowest;
+std::string describe_slowest(const GraphSummary& graph, const Tables& tables) {
+  const auto& [cycle, costs] = *graph.slowest;
   const std::vector<Run> path = critical_path(cycle, tables);
   // Of a long path, only the steps that matter.
   const Duration least = path.size() > 2 * listed
@@ -94,6 +93,13 @@ std::string describe_slowest(const GraphSummary& graph, const ExplainedCycle& sl
                      grid({"Table", "Waited", "Ran"}, rows));
 }
 
+/// Two instants may be further apart than a duration can say.
+Duration length_of(const Episode& episode) {
+  return episode.to > episode.from
+             ? std::min(episode.to, add_capped(episode.from, Duration::max())) - episode.from
+             : Duration();
+}
+
 std::string describe_episodes(const GraphSummary& graph, const Tables& tables) {
   std::string text =
       graph.episodes.empty()
@@ -103,8 +109,8 @@ std::string describe_episodes(const GraphSummary& graph, const Tables& tables) {
        std::span(graph.episodes).first(std::min(graph.episodes.size(), listed))) {
     text +=
         fmt::format("    From {} for {} (steps {} to {}), overruns: {}, time lost: {}\n      {}.\n",
-                    to_string(episode.from), readable(episode.to - episode.from),
-                    episode.first_step, episode.last_step, episode.overruns, readable(episode.lost),
+                    to_string(episode.from), readable(length_of(episode)), episode.first_step,
+                    episode.last_step, episode.overruns, readable(episode.lost),
                     printable(diagnose(episode.costs, graph.normal, tables).explanation));
   }
   return text;
@@ -126,6 +132,7 @@ std::string describe_pools(const Summary& summary) {
 
 std::string to_text(const Summary& summary) {
   std::string text = summary.graphs.empty() ? "No cycle was traced.\n\n" : "";
+  std::map<std::string, TableList> tables = summary.tables.by_graph();
   for (const auto& [name, graph] : summary.graphs) {
     const GraphStats stats = graph.times.summary();
     text += fmt::format("Graph {}: {} cycles with a target of {}, of which {} overran\n  Median "
@@ -133,8 +140,8 @@ std::string to_text(const Summary& summary) {
                         printable(name), stats.cycles, readable(graph.target), stats.overruns,
                         readable(stats.median), readable(stats.p99), readable(stats.longest));
     text += describe_episodes(graph, summary.tables);
-    text += graph.slowest ? describe_slowest(graph, *graph.slowest, summary.tables) : "";
-    text += describe_tables(summary.tables.of_graph(name)) + "\n";
+    text += describe_slowest(graph, summary.tables);
+    text += describe_tables(std::move(tables[name])) + "\n";
   }
   text += summary.pools.empty() ? "" : describe_pools(summary) + "\n";
   for (const std::string& note : summary.notes) {
