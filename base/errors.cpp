@@ -60,7 +60,10 @@ Error with_context(std::string_view context, const Error& error) {
 
 std::string suggestion(std::string_view wrong, std::span<const std::string> names) {
   const std::string* nearest = nullptr;
-  std::size_t bound = std::min(wrong.size(), wrong.size() / 3 + 2);
+  // The distance takes quadratic time, and nobody types a longer name.
+  constexpr std::size_t longest_compared = 100;
+  std::size_t bound =
+      wrong.size() > longest_compared ? 0 : std::min(wrong.size(), wrong.size() / 3 + 2);
   for (const std::string& name : names) {
     if (std::max(name.size(), wrong.size()) - std::min(name.size(), wrong.size()) >= bound) {
       continue;

@@ -297,6 +297,26 @@ TEST_CASE_FIXTURE(Queries, "a feedback learns from its table whether it blinks")
   check_fails(2, fed_back("", refuses_blink + misspelt), "table 't', step 2");
 }
 
+TEST_CASE_FIXTURE(Queries, "each of many feedbacks learns whether it blinks") {
+  constexpr int count = 200;
+  std::string tables = three_rows + R"("u": {"from": "g", "steps": [{"add_only_to_blink": {}}]})";
+  for (int index = 0; index < count; ++index) {
+    tables += fmt::format(
+        R"(, "f{}": {{"graph": "b", "feedback": {{"table": "{}", "columns": {{"X": "long"}}}}}})",
+        index, index % 2 == 0 ? "u" : "g");
+  }
+  const Query loaded(query(tables));
+  for (int index = 0; index < count; ++index) {
+    CHECK(loaded.table(fmt::format("f{}", index)).is_blink() == (index % 2 == 0));
+  }
+}
+
+TEST_CASE_FIXTURE(Queries, "a very long name is not compared with others for a suggestion") {
+  const std::string name(200'000, 'a');
+  check_fails(2, fmt::format(R"("{0}": {{"empty_table": 1}}, "t": {{"from": "{0}b"}})", name),
+              "ab'; the choices are aa");
+}
+
 TEST_CASE_FIXTURE(Queries, "a generator follows its rate, the clock and the seed") {
   const std::string endless = R"("t": {"graph": "a", "generator": 2})";
   CHECK(rows(endless, "--from 2024-01-02T00:00:00Z --until 2024-01-02T00:00:01Z") ==

@@ -167,13 +167,17 @@ bool Query::close_loops(const SourceContext& sources, Guess& guess) {
     const std::string& name = loop.arguments->require("table").text();
     return loop.arguments->at("feedback", [&] { return plain_table(result(name), name); });
   };
+  bool was_right = true;
   for (const OpenLoop& loop : sources.loops) {
     // Each loop changes its guess at most once, so this ends.
     if (loop.arguments->find("blink") == nullptr && source_of(loop).is_blink() != guess.at_first &&
         (guess.at_first ? guess.blink_loops.erase(loop.arguments) > 0
                         : guess.blink_loops.insert(loop.arguments).second)) {
-      return false;
+      was_right = false;
     }
+  }
+  if (!was_right) {
+    return false;
   }
   for (const OpenLoop& loop : sources.loops) {
     loop.arguments->at("", [&] { loop.feedback.bind(source_of(loop)); });
