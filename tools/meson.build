@@ -6,6 +6,7 @@ query = declare_dependency(
       'query/describe.cpp',
       'query/file_sources.cpp',
       'query/json.cpp',
+      'query/params.cpp',
       'query/plan.cpp',
       'query/query.cpp',
       'query/sources.cpp',

@@ -317,6 +317,15 @@ TEST_CASE_FIXTURE(Queries, "a very long name is not compared with others for a s
               "ab'; the choices are aa");
 }
 
+TEST_CASE_FIXTURE(Queries, "a step is given the parameters that it names, and offered the others") {
+  const Params all = {{"low", 1}, {"größe", 2}, {"$a_1", 3}, {"lo", 4}, {"list", 5}};
+  CHECK(params_named_in(Json::parse(R"({"list": ["X>low&&größe.x", {"a": "-$a_1"}]})"), all) ==
+        Params{{"low", 1}, {"größe", 2}, {"$a_1", 3}});
+  CHECK(run(write("q.json", R"({"params": {"least": 1}, "tables": {
+          "t": {"empty_table": 1, "steps": [{"where": "i > leest"}]}}})")) ==
+        Contains("did you mean 'least'?"));
+}
+
 TEST_CASE_FIXTURE(Queries, "a generator follows its rate, the clock and the seed") {
   const std::string endless = R"("t": {"graph": "a", "generator": 2})";
   CHECK(rows(endless, "--from 2024-01-02T00:00:00Z --until 2024-01-02T00:00:01Z") ==

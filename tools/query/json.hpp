@@ -78,4 +78,9 @@ private:
   void expect(bool fits, std::string_view wanted) const;
 };
 
+/// None for a null pointer, as `Json::find` gives for a member that is left out.
+inline std::span<const Json> members_of(const Json* object) {
+  return object != nullptr ? object->members() : std::span<const Json>();
+}
+
 } // namespace tickgraph

@@ -15,10 +15,6 @@ std::string read_text(const std::filesystem::path& path) {
   return std::move(text).str();
 }
 
-std::span<const Json> members_of(const Json* object) {
-  return object != nullptr ? object->members() : std::span<const Json>();
-}
-
 Settings settings_of(const Json* in_file, const QueryOptions& options) {
   Settings settings = options.runtime.settings;
   for (const Json& setting : members_of(in_file)) {
@@ -28,44 +24,6 @@ Settings settings_of(const Json* in_file, const QueryOptions& options) {
     settings.set(name, value);
   }
   return settings;
-}
-
-/// Reads `text` as a value of the same kind as the file's, so that "007" can stay a string.
-Value override_of(const Value& in_file, const std::string& text) {
-  const Type type = in_file.type();
-  if (type == Type::String) {
-    return text;
-  }
-  Value value;
-  try {
-    value = Json::parse(text).value();
-  } catch (const LineError&) {
-    fail(ErrorKind::TypeMismatch, "'{}' is not a {}, as the value in the query file is", text,
-         type.is_number() ? "number" : type.name());
-  }
-  const bool is_wider = type.scalar() == Type::Long && value.type().scalar() == Type::Double &&
-                        type.is_vector() == value.type().is_vector();
-  return is_wider || type.scalar() == Type::Null ? value : value.to(type);
-}
-
-Params params_of(const Json* in_file, const Assignments& overrides) {
-  Params params;
-  std::vector<std::string> names;
-  for (const Json& param : members_of(in_file)) {
-    params[names.emplace_back(param.key)] = param.value();
-  }
-  for (const auto& [name, text] : overrides) {
-    if (!params.contains(name)) {
-      fail(ErrorKind::UnknownName, "the query has no parameter '{}'{}", name,
-           suggestion(name, names));
-    }
-    try {
-      params[name] = override_of(in_file->require(name).value(), text);
-    } catch (const Error& error) {
-      throw with_context(fmt::format("parameter '{}'", name), error);
-    }
-  }
-  return params;
 }
 
 template <class Items, class NameOf>
@@ -300,7 +258,9 @@ void Query::add_table(const TablePlan& plan, NamedTable table, const Params& par
   };
   for (const Json* call : plan.steps) {
     table.result = add_stage(plan, *call, table.recipe.size(), [&] {
-      return apply_step(table.result, *call, params, table_by_name);
+      return with_params_for(*call, params, [&](const Params& named) {
+        return apply_step(table.result, *call, named, table_by_name);
+      });
     });
     table.recipe.push_back(call->key);
     std::ranges::move(filter_plans(node_of(table.result)), std::back_inserter(table.filters));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/query/params.hpp"
 #include "tools/query/sources.hpp"
 #include "tools/query/steps.hpp"
 
@@ -16,9 +17,6 @@
 #include <vector>
 
 namespace tickgraph {
-
-/// Names with their values, as a command line has them in NAME=VALUE.
-using Assignments = std::vector<std::pair<std::string, std::string>>;
 
 struct QueryOptions {
   /// The file's settings, and then those below, change the ones in here.

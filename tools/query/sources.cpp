@@ -2,6 +2,7 @@
 
 #include "tools/query/file_sources.hpp"
 #include "tools/query/key_bindings.hpp"
+#include "tools/query/params.hpp"
 
 #include <array>
 
@@ -76,7 +77,9 @@ Table generator_source(const Json& arguments, SourceContext& context) {
   context.has_timer_without_start |= !options.start_time;
   // The columns are added here, so that the table of times can have a name too.
   const Table times = context.graph.value().generator(options).named(context.name + ".times");
-  return columns.empty() ? times : times.update(columns, context.params);
+  return with_params_for(object, context.params, [&](const Params& named) {
+    return columns.empty() ? times : times.update(columns, named);
+  });
 }
 
 Table feedback_source(const Json& arguments, SourceContext& context) {
