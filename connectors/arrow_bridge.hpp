@@ -1,5 +1,6 @@
 #pragma once
 
+#include "connectors/arrow_owned.hpp"
 #include "storage/arrow_reader.hpp"
 
 #include <tickgraph/arrow.hpp>
@@ -12,18 +13,6 @@
 #include <filesystem>
 
 namespace tickgraph {
-
-/// An `ArrowSchema` or an `ArrowArray` that is released with its scope.
-template <class Node> struct Owned : Node {
-  Owned() : Node{} {}
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    if (this->release != nullptr) {
-      this->release(this);
-    }
-  }
-};
 
 /// Throws the status as an `Error`.
 void check(const arrow::Status& status, ErrorKind kind = ErrorKind::BadInput);

@@ -1,10 +1,10 @@
+#include "connectors/column_names.hpp"
+
 #include "base/errors.hpp"
 #include "base/limits.hpp"
-#include "connectors/formats.hpp"
 
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <set>
 
 namespace tickgraph {
@@ -41,33 +41,37 @@ std::string usable_name(std::string_view text, std::size_t index) {
 
 } // namespace
 
-std::vector<std::string> usable_names(const std::vector<std::string>& names) {
-  check_column_count(names.size());
-  std::vector<std::string> usable(names.size());
-  std::set<std::string> taken;
+ColumnNames::ColumnNames(const std::vector<std::string>& in_file) : usable_(in_file.size()) {
+  check_column_count(in_file.size());
+  std::map<std::string, int> last_copies;
   // Names that need no change go first, so that none loses its place to one that does.
   for (const bool changed : {false, true}) {
-    for (std::size_t index = 0; index < names.size(); ++index) {
-      const std::string name = usable_name(names[index], index);
-      if ((name != names[index]) == changed) {
-        usable[index] = name;
-        for (int copy = 2; !taken.insert(usable[index]).second; ++copy) {
-          usable[index] = fmt::format("{}_{}", name, copy);
+    for (std::size_t index = 0; index < in_file.size(); ++index) {
+      const std::string name = usable_name(in_file[index], index);
+      if ((name != in_file[index]) == changed) {
+        usable_[index] = name;
+        while (!indexes_.try_emplace(usable_[index], index).second) {
+          usable_[index] =
+              fmt::format("{}_{}", name, ++last_copies.try_emplace(name, 1).first->second);
         }
       }
     }
   }
-  return usable;
+  for (std::size_t index = 0; index < in_file.size(); ++index) {
+    indexes_.try_emplace(in_file[index], index);
+  }
 }
 
-std::size_t find_column(const std::string& name, const std::vector<std::string>& in_file) {
-  const std::vector<std::string> usable = usable_names(in_file);
-  for (const auto* names : {&usable, &in_file}) {
-    if (const auto found = std::ranges::find(*names, name); found != names->end()) {
-      return static_cast<std::size_t>(found - names->begin());
-    }
+std::optional<std::size_t> ColumnNames::find(const std::string& name) const {
+  const auto found = indexes_.find(name);
+  return found != indexes_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::size_t ColumnNames::index_of(const std::string& name) const {
+  if (const auto index = find(name)) {
+    return *index;
   }
-  fail(ErrorKind::UnknownName, "unknown column '{}'{}", name, suggestion(name, usable));
+  fail(ErrorKind::UnknownName, "unknown column '{}'{}", name, suggestion(name, usable_));
 }
 
 } // namespace tickgraph

@@ -2,6 +2,8 @@
 
 #include <tickgraph/connectors.hpp>
 
+#include <algorithm>
+
 namespace tickgraph {
 
 /// What a file's name says of its content.
@@ -18,11 +20,10 @@ struct FileName {
   std::string_view compression;
 };
 
-/// Names that formulas can use, all different: "Trade Price" becomes Trade_Price.
-std::vector<std::string> usable_names(const std::vector<std::string>& names);
-
-/// The column that `name` means, as the file or as the table spells it.
-std::size_t find_column(const std::string& name, const std::vector<std::string>& in_file);
+/// Few enough that their text stays in the processor's cache.
+inline std::size_t rows_to_spell_at_once(std::size_t columns) {
+  return std::clamp<std::size_t>(32768 / columns, 64, block_rows);
+}
 
 // These write to `file`, which will be called `name`. Their errors lack that name.
 std::unique_ptr<BatchSink> csv_sink(const std::filesystem::path& file,

@@ -23,6 +23,17 @@ if not (arrow[0].found() and arrow[1].found())
   )
 endif
 
+# Boost.JSON's parser is in its headers, and this adds only its error codes.
+boost_json = declare_dependency(
+  link_with: static_library(
+    'boost-json',
+    'json/boost_json.cpp',
+    dependencies: boost,
+    gnu_symbol_visibility: 'hidden',
+    override_options: ['optimization=0'],
+  ),
+)
+
 connectors_library = shared_library(
   'tickgraph-connectors',
   files(
@@ -30,6 +41,7 @@ connectors_library = shared_library(
     'column_names.cpp',
     'csv/arrays.cpp',
     'csv/columns.cpp',
+    'csv/converter.cpp',
     'csv/layout.cpp',
     'csv/rows.cpp',
     'csv/scan.cpp',
@@ -40,9 +52,10 @@ connectors_library = shared_library(
     'csv/writer.cpp',
     'formats.cpp',
     'json/decoder.cpp',
-  'json/non_finite.cpp',
+    'json/objects.cpp',
     'json/source.cpp',
     'json/writer.cpp',
+    'parquet/array_decoder.cpp',
     'parquet/file.cpp',
     'parquet/metadata.cpp',
     'parquet/number_decoder.cpp',
@@ -51,10 +64,12 @@ connectors_library = shared_library(
     'parquet/text_decoder.cpp',
     'parquet/writer.cpp',
     'staged_file.cpp',
-    'stream.cpp',
+    'stream/csv_decoder.cpp',
+    'stream/tap.cpp',
+    'stream/text_stream.cpp',
   ),
   include_directories: all_headers,
-  dependencies: [tickgraph_dep, arrow, utf8proc, dependency('iconv')],
+  dependencies: [tickgraph_dep, arrow, boost_json, utf8proc, dependency('iconv')],
   version: meson.project_version(),
   build_rpath: arrow_rpath,
   install_rpath: '$ORIGIN:$ORIGIN/tickgraph',

@@ -226,7 +226,8 @@ std::shared_ptr<arrow::Buffer> ArrayMaker::read_texts(std::size_t& row,
     } else if (type_ == Type::Bytes) {
       end = std::ranges::copy(hex_to_bytes(cell.text), end).out;
     } else {
-      const bool is_guarded = cell.text.starts_with('\'') && needs_apostrophe(cell.text);
+      const bool is_guarded =
+          plan_.has_apostrophes && cell.text.starts_with('\'') && needs_apostrophe(cell.text);
       end += cell.text.copy(end, cell.text.size(), is_guarded ? 1 : 0);
     }
     offsets[row + 1] = static_cast<std::int32_t>(end - first);
@@ -242,12 +243,7 @@ void ArrayMaker::read_others(std::size_t& row, std::span<std::uint8_t> has_value
     has_value[row] = nulls_.is_missing(cells_[row]) ? 0 : 1;
     const std::optional<std::int64_t> value = has_value[row] == 0 ? 0 : value_of(cells_[row].text);
     if (!value) {
-      const std::string_view notation = !type_.is_floating()   ? ""
-                                        : plan_.decimal == '.' ? ", with a decimal point"
-                                                               : ", with a decimal comma";
-      throw Complaint{fmt::format(
-          "does not fit the type {}{}; mend it, or give the column another in the option '{}'",
-          type_.name(), notation, plan_.types_option)};
+      throw Complaint{plan_.misfit()};
     }
     static_assert(std::endian::native == std::endian::little);
     std::memcpy(values_->mutable_data() + row * type_.width(), &*value, type_.width());
@@ -256,8 +252,7 @@ void ArrayMaker::read_others(std::size_t& row, std::span<std::uint8_t> has_value
 
 std::optional<std::int64_t> ArrayMaker::value_of(std::string_view text) const {
   if (type_.is_number()) {
-    const auto number = read_number(text, plan_.decimal);
-    return number ? number_cell(*number, type_) : std::nullopt;
+    return number_of(text);
   }
   if (type_ == Type::Bool) {
     return text == "0" || text == "1" ? text == "1" : read_bool(text);
@@ -269,11 +264,26 @@ std::optional<std::int64_t> ArrayMaker::value_of(std::string_view text) const {
     const auto duration = read_duration(text);
     return duration ? std::optional(duration->count()) : std::nullopt;
   }
-  const auto moment = read_moment(text, plan_.day_first);
-  if (moment && plan_.doubts_day_first &&
-      read_moment(text, false).value_or(*moment).day != moment->day) {
-    throw Complaint{"may have the day or the month first; write it like 2024-01-02, or for CSV "
-                    "set the option 'day_first'"};
+  return moment_of(text);
+}
+
+std::optional<std::int64_t> ArrayMaker::number_of(std::string_view text) const {
+  if (plan_.doubts_decimal && text.find(',') != std::string_view::npos && read_amount(text, ',')) {
+    throw Complaint{"may have a decimal comma; write it like 1234.5, or for CSV set the option "
+                    "'decimal' to \".\" or \",\""};
+  }
+  const auto number = read_amount(text, plan_.decimal);
+  return number ? number_cell(*number, type_) : std::nullopt;
+}
+
+std::optional<std::int64_t> ArrayMaker::moment_of(std::string_view text) const {
+  auto moment = read_moment(text, plan_.day_first);
+  if (const auto month_first = plan_.doubts_day_first ? read_moment(text, false) : std::nullopt) {
+    if (moment && moment->day != month_first->day) {
+      throw Complaint{"may have the day or the month first; set the option 'day_first' to true or "
+                      "false"};
+    }
+    moment = month_first;
   }
   if (moment && type_ == Type::Instant && !zone_ && moment->zone.empty()) {
     throw Complaint{"has no time zone; name one in the option 'time_zone', such as UTC"};
@@ -285,14 +295,6 @@ std::optional<std::int64_t> ArrayMaker::value_of(std::string_view text) const {
     return to_instant(*moment, moment->zone.empty() ? *zone_ : *find_zone(moment->zone));
   }
   return std::nullopt;
-}
-
-std::shared_ptr<arrow::ArrayData> make_array(std::span<const Cell> cells,
-                                             std::span<const std::int64_t> lines,
-                                             const ColumnPlan& plan, const Nulls& nulls,
-                                             const std::optional<TimeZone>& zone,
-                                             const std::shared_ptr<arrow::DataType>& arrow_type) {
-  return ArrayMaker(cells, plan, nulls, zone).finish(lines, arrow_type);
 }
 
 } // namespace tickgraph::csv

@@ -13,7 +13,7 @@ public:
 
   /// 1 for each of those cells.
   [[nodiscard]] std::span<const std::uint8_t> usual() const { return usual_; }
-  /// Reads the others, as `make_array` does.
+  /// Reads the others, which begin on `lines`. Throws for one that does not fit.
   std::shared_ptr<arrow::ArrayData> finish(std::span<const std::int64_t> lines,
                                            const std::shared_ptr<arrow::DataType>& arrow_type) &&;
 
@@ -24,6 +24,8 @@ private:
   std::shared_ptr<arrow::Buffer> read_texts(std::size_t& row, std::span<std::uint8_t> has_value);
   void read_others(std::size_t& row, std::span<std::uint8_t> has_value);
   [[nodiscard]] std::optional<std::int64_t> value_of(std::string_view text) const;
+  [[nodiscard]] std::optional<std::int64_t> number_of(std::string_view text) const;
+  [[nodiscard]] std::optional<std::int64_t> moment_of(std::string_view text) const;
 
   std::span<const Cell> cells_;
   const ColumnPlan& plan_;

@@ -5,9 +5,19 @@
 #include <algorithm>
 
 namespace tickgraph::csv {
+
 bool Nulls::is_listed(const Cell& cell) const {
   return listed_ && (!cell.quoted || quotes_words_) &&
          std::ranges::find(*listed_, cell.text) != listed_->end();
+}
+
+std::string ColumnPlan::misfit() const {
+  const std::string_view notation = !field.type.is_floating() ? ""
+                                    : decimal == '.'          ? ", with a decimal point"
+                                                              : ", with a decimal comma";
+  return fmt::format(
+      "does not fit the type {}{}; mend it, or give the column another in the option '{}'",
+      field.type.name(), notation, types_option);
 }
 
 std::optional<TimeZone> zone_named(const std::string& name) {
@@ -30,11 +40,15 @@ void validate(const CsvOptions& options) {
   }
 }
 
+std::string shortened(std::string_view text) {
+  constexpr std::size_t most_shown = 80;
+  return fmt::format("{:.{}}{}", text, most_shown, text.size() > most_shown ? "..." : "");
+}
+
 void refuse_cell(std::int64_t line, std::string_view column, std::string_view cell,
                  std::string_view complaint) {
-  constexpr std::size_t most_shown = 80;
-  fail(ErrorKind::BadInput, "line {}, column '{}': '{}{}' {}", line, column,
-       cell.substr(0, most_shown), cell.size() > most_shown ? "..." : "", complaint);
+  fail(ErrorKind::BadInput, "line {}, column '{}': '{}' {}", line, column, shortened(cell),
+       complaint);
 }
 
 } // namespace tickgraph::csv

@@ -42,11 +42,17 @@ struct ColumnPlan {
   bool day_first = true;
   /// Whether NA and its kin, without quotes, are null although the column is text.
   bool has_null_words = false;
-  /// Whether nothing has settled `day_first`, so that a date which depends on it is refused.
+  /// Whether an apostrophe before text may be a guard, which is removed.
+  bool has_apostrophes = true;
+  /// Whether nothing has settled `decimal`, so that 1,234 is refused.
+  bool doubts_decimal = false;
+  /// The same for `day_first`, and a date that depends on it.
   bool doubts_day_first = false;
   /// The option in which the user gives a column its type.
   std::string_view types_option = "types";
 
+  /// The complaint about a cell that is not of its type.
+  [[nodiscard]] std::string misfit() const;
   /// Whether both give each cell of a file's column the same value.
   [[nodiscard]] bool reads_like(const ColumnPlan& other) const {
     return field.type == other.field.type && decimal == other.decimal &&
@@ -54,18 +60,13 @@ struct ColumnPlan {
   }
 };
 
-/// The cells, which begin on `lines`, in the plan's type. Throws for one that does not fit.
-std::shared_ptr<arrow::ArrayData> make_array(std::span<const Cell> cells,
-                                             std::span<const std::int64_t> lines,
-                                             const ColumnPlan& plan, const Nulls& nulls,
-                                             const std::optional<TimeZone>& zone,
-                                             const std::shared_ptr<arrow::DataType>& arrow_type);
-
 /// Nothing for an empty name.
 std::optional<TimeZone> zone_named(const std::string& name);
 /// Throws `ErrorKind::InvalidArgument` for options that no file could fit.
 void validate(const CsvOptions& options);
 
+/// Its start, for a message.
+std::string shortened(std::string_view text);
 /// Throws `ErrorKind::BadInput`: "line 7, column 'X': 'cell' `complaint`".
 [[noreturn]] void refuse_cell(std::int64_t line, std::string_view column, std::string_view cell,
                               std::string_view complaint);

@@ -141,7 +141,7 @@ Text Layout::open_text(const std::filesystem::path& path, const CsvOptions& opti
 }
 
 RowReader Layout::open(const std::filesystem::path& path, const CsvOptions& options) const {
-  return {open_text(path, options), delimiter, names.size(), quotes_words, options.skip_totals};
+  return {open_text(path, options), dialect(options)};
 }
 
 } // namespace tickgraph::csv

@@ -11,6 +11,9 @@ struct Layout {
   /// Looks at the first rows.
   static Layout find(const std::filesystem::path& path, const CsvOptions& options);
 
+  [[nodiscard]] Dialect dialect(const CsvOptions& options) const {
+    return {delimiter, names.size(), quotes_words, options.skip_totals};
+  }
   // These start at the first row of data.
   [[nodiscard]] Text open_text(const std::filesystem::path& path, const CsvOptions& options) const;
   [[nodiscard]] RowReader open(const std::filesystem::path& path, const CsvOptions& options) const;
@@ -18,7 +21,7 @@ struct Layout {
   char delimiter = ',';
   std::int64_t lines_above_data = 0;
   /// As the file has them; empty where it has none.
-  std::vector<std::string> names;
+  std::vector<std::string> names{};
   /// Whether plain words are in quotes. If they are not, quotes around a number mark it as text.
   bool quotes_words = false;
 };

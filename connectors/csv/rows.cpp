@@ -203,10 +203,6 @@ void RowBlock::drop_rows(const Dialect& dialect) {
   lines_.resize(size);
 }
 
-RowReader::RowReader(Text text, char delimiter, std::size_t width, bool quotes_words,
-                     std::optional<bool> skip_totals)
-    : text_(std::move(text)), dialect_{delimiter, width, quotes_words, skip_totals} {}
-
 bool RowReader::next_block() {
   const auto parse = [&] {
     block_ = std::make_unique<RowBlock>(text_.window(), text_.line(), dialect_);
@@ -215,7 +211,9 @@ bool RowReader::next_block() {
   while (text_.window().empty() || parse() == 0) {
     if (!text_.extend()) {
       require_closed_quotes(text_);
-      totals_.require_settled(dialect_);
+      if (!text_.is_growing()) {
+        totals_.require_settled(dialect_);
+      }
       return false;
     }
   }

@@ -90,8 +90,7 @@ private:
 /// Goes through rows a block at a time.
 class RowReader {
 public:
-  RowReader(Text text, char delimiter, std::size_t width, bool quotes_words,
-            std::optional<bool> skip_totals);
+  RowReader(Text text, const Dialect& dialect) : text_(std::move(text)), dialect_(dialect) {}
 
   /// Returns false at the end of the file. Throws for a row of another width.
   bool next_block();

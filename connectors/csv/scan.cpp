@@ -43,9 +43,8 @@ public:
   /// With `evidence`, the plans are guesses that it corrects, and a cell that does not fit only
   /// costs its column's output.
   Scan(const File& file, std::vector<ScanColumn>& columns, std::vector<Evidence>* evidence)
-      : file_(file), dialect_{file.layout.delimiter, file.layout.names.size(),
-                              file.layout.quotes_words, file.options.skip_totals},
-        nulls_(file.layout, file.options), columns_(columns), evidence_(evidence),
+      : file_(file), dialect_(file.layout.dialect(file.options)), nulls_(file.layout, file.options),
+        columns_(columns), evidence_(evidence),
         text_(file.layout.open_text(file.path, file.options)),
         block_bytes_(std::clamp<std::size_t>(dialect_.width << 13, 1 << 18, 1 << 21)) {}
 

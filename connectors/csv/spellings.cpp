@@ -241,6 +241,36 @@ std::optional<Number> read_number(std::string_view text, char decimal) {
                                             : read_plain_number(to_plain_number(text, decimal));
 }
 
+std::string without_currency(std::string_view text) {
+  for (const std::string_view sign : {"$", "€", "£", "¥"}) {
+    if (const std::size_t at = text.find(sign); at != std::string_view::npos) {
+      std::string_view before = trim(text.substr(0, at));
+      const std::string_view after = trim(text.substr(at + sign.size()));
+      constexpr std::string_view no_break_space = "\u00a0";
+      before.remove_suffix(before.ends_with(no_break_space) ? no_break_space.size() : 0);
+      if (std::ranges::none_of(before, is_digit) || std::ranges::none_of(after, is_digit)) {
+        return std::string(before).append(after);
+      }
+    }
+  }
+  return {};
+}
+
+std::optional<Number> read_amount(std::string_view text, char decimal) {
+  std::string bare;
+  auto number = read_number(text, decimal);
+  if (!number) {
+    text = bare = without_currency(text);
+    number = read_number(text, decimal);
+  }
+  // Three zeros could be thousands.
+  const std::size_t mark = text.find_last_not_of('0');
+  if (number && mark != std::string_view::npos && text[mark] == decimal && text.size() - mark < 4) {
+    number->whole = read_number(text.substr(0, mark), decimal).value_or(Number()).whole;
+  }
+  return number;
+}
+
 std::optional<Moment> read_moment(std::string_view text, bool day_first) {
   TimeScanner scanner(text);
   Moment moment{.day = scan_date(scanner, day_first)};

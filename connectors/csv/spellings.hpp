@@ -52,6 +52,11 @@ struct Moment {
 std::optional<bool> read_bool(std::string_view text);
 /// `decimal` is '.' or ','. The other, or a no-break space, may separate thousands.
 std::optional<Number> read_number(std::string_view text, char decimal);
+/// The -5 of -$5, $ -5 or -5 €. Empty for text with no such sign.
+std::string without_currency(std::string_view text);
+/// As `read_number`, in a column that is known to hold numbers, where $5 is 5, and 5.0 and 5.00 are
+/// whole.
+std::optional<Number> read_amount(std::string_view text, char decimal);
 /// A date, which a time and a zone may follow.
 std::optional<Moment> read_moment(std::string_view text, bool day_first);
 std::optional<std::int64_t> read_time_of_day(std::string_view text);

@@ -2,7 +2,7 @@
 
 #include "base/bits.hpp"
 #include "base/errors.hpp"
-#include "connectors/formats.hpp"
+#include "connectors/column_names.hpp"
 
 #include <algorithm>
 
@@ -146,7 +146,10 @@ void Evidence::add(const Cell& cell, std::int64_t line, const Nulls& nulls, bool
     has_null_words |= !cell.text.empty();
     return;
   }
-  const Shape shape = is_marked_as_text(cell, quotes_words) ? Shape{} : shape_of(cell.text);
+  Shape shape = is_marked_as_text(cell, quotes_words) ? Shape{} : shape_of(cell.text);
+  if (shape.family == Family::Text && given_type && given_type->is_number()) {
+    shape = shape_of(without_currency(cell.text));
+  }
   const auto family = static_cast<std::size_t>(shape.family);
   ++values;
   errors += is_error_word(cell.text) ? 1 : 0;
@@ -229,11 +232,12 @@ void Evidence::refuse_any(Clue clue, std::string_view complaint) const {
 
 std::vector<Evidence> no_evidence(const Layout& layout, const CsvOptions& options) {
   std::vector<Evidence> columns;
-  for (const std::string& name : usable_names(layout.names)) {
+  const ColumnNames names(layout.names);
+  for (const std::string& name : names.usable()) {
     columns.emplace_back().name = name;
   }
   for (const auto& [name, type] : options.types) {
-    columns[find_column(name, layout.names)].given_type = type;
+    columns[names.index_of(name)].given_type = type;
   }
   return columns;
 }

@@ -36,8 +36,7 @@ public:
   }
 
   void write(const Batch& batch) override {
-    // Few enough that their text stays in the processor's cache.
-    const std::size_t rows = std::clamp<std::size_t>(32768 / columns_.size(), 256, block_rows);
+    const std::size_t rows = rows_to_spell_at_once(columns_.size());
     for (std::size_t first = 0; first < batch.size(); first += rows) {
       write_rows(batch.slice(first, rows));
     }

@@ -1,161 +1,89 @@
 #include "connectors/json/decoder.hpp"
 
-#include "base/errors.hpp"
 #include "connectors/arrow_bridge.hpp"
-#include "connectors/json/non_finite.hpp"
 
-#include <arrow/array/array_binary.h>
-#include <arrow/json/reader.h>
-
-#include <algorithm>
+#include <arrow/array/data.h>
+#include <arrow/buffer_builder.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
 
 namespace tickgraph::json {
 namespace {
 
-/// Arrow's parser takes no longer one.
-constexpr std::size_t longest_line = 1'000'000;
-
-bool is_spelled_as_string(Type type) {
-  return !type.is_vector() && !type.is_number() && type != Type::Bool && type != Type::String;
-}
-
-bool holds_fractions(const arrow::DataType& type) {
-  return type.num_fields() == 1 ? holds_fractions(*type.field(0)->type())
-                                : arrow::is_floating(type.id());
-}
-
-/// `signs` was parsed with 0, 1 or -1 where `plain` has a null for NaN or an infinity.
-template <class Number>
-void restore_non_finite(arrow::ArrayData& signs, const arrow::ArrayData& plain) {
-  using Limits = std::numeric_limits<Number>;
-  auto* values = signs.GetMutableValues<Number>(1);
-  for (std::int64_t index = 0; index < signs.length; ++index) {
-    if (plain.IsNull(index) && signs.IsValid(index)) {
-      values[index] = values[index] == 0 ? Limits::quiet_NaN() : values[index] * Limits::infinity();
-    }
+std::vector<csv::ColumnPlan> for_json(std::vector<csv::ColumnPlan> plans) {
+  for (csv::ColumnPlan& plan : plans) {
+    plan.doubts_decimal = true;
+    plan.has_apostrophes = false;
   }
-}
-
-void restore_non_finite(arrow::ArrayData& signs, const arrow::ArrayData& plain) {
-  if (!signs.child_data.empty()) {
-    restore_non_finite(*signs.child_data[0], *plain.child_data[0]);
-  } else if (signs.type->id() == arrow::Type::DOUBLE) {
-    restore_non_finite<double>(signs, plain);
-  } else if (signs.type->id() == arrow::Type::FLOAT) {
-    restore_non_finite<float>(signs, plain);
-  }
+  return plans;
 }
 
 } // namespace
 
-Block Block::parse(const csv::Text& text, const arrow::FieldVector& fields, OtherKeys other_keys) {
-  arrow::json::ParseOptions options;
-  options.explicit_schema = arrow::schema(fields);
-  if (other_keys == OtherKeys::Skip) {
-    options.unexpected_field_behavior = arrow::json::UnexpectedFieldBehavior::Ignore;
-  }
-  Block block;
-  std::vector<std::size_t> ends;
-  std::string window(text.window());
-  // Arrow parses no NaN, so such strings are read once as nulls and once as their signs.
-  std::string with_signs;
-  for_each_non_finite(text.window(), [&](std::string_view key, std::string_view quoted) {
-    const auto replace_in = [&](std::string& lines, std::string_view word) {
-      fmt::format_to(lines.data() + (quoted.data() - text.window().data()), "{:<{}}", word,
-                     quoted.size());
-    };
-    const std::string name(key);
-    if (other_keys == OtherKeys::Infer) {
-      block.non_finite_keys.insert(name);
-      replace_in(window, "null");
-    } else if (const auto field = options.explicit_schema->GetFieldByName(name);
-               field && holds_fractions(*field->type())) {
-      if (with_signs.empty()) {
-        with_signs = window;
-      }
-      replace_in(window, "null");
-      replace_in(with_signs, quoted[1] == 'N' ? "0" : quoted[1] == '-' ? "-1" : "1");
-    }
-  });
-  std::int64_t line = text.line();
-  for (std::size_t at = 0; at < window.size(); ++line) {
-    const std::string_view next = csv::first_line(std::string_view(window).substr(at));
-    at += next.size();
-    if (next.size() > longest_line) {
-      fail(ErrorKind::BadInput, "line {}: it has {} bytes, and the limit is {}", line, next.size(),
-           longest_line);
-    }
-    if (next.find_first_not_of(" \t\r\n") != std::string_view::npos) {
-      block.lines.push_back(line);
-      ends.push_back(at);
-    }
-  }
-  if (ends.empty()) {
-    block.rows = checked(arrow::RecordBatch::MakeEmpty(arrow::schema(fields)));
-    return block;
-  }
-  const auto parse_through = [&](const std::size_t& end) {
-    auto rows = arrow::json::ParseOne(
-        options, std::make_shared<arrow::Buffer>(std::string_view(window).substr(0, end)));
-    if (rows.ok() && (*rows)->num_rows() != &end - ends.data() + 1) {
-      rows = arrow::Status::Invalid("each line must hold one JSON object");
-    }
-    return rows;
-  };
-  if (auto rows = parse_through(ends.back()); rows.ok()) {
-    block.rows = *rows;
-    if (!with_signs.empty()) {
-      block.rows =
-          checked(arrow::json::ParseOne(options, arrow::Buffer::FromString(std::move(with_signs))));
-      for (int column = 0; column < block.rows->num_columns(); ++column) {
-        restore_non_finite(*block.rows->column_data(column), *(*rows)->column_data(column));
-      }
-    }
-    return block;
-  }
-  // Not all of Arrow's errors have a row, so look for the first line that spoils the block.
-  const auto spoiler =
-      std::partition_point(ends.begin(), ends.end() - 1,
-                           [&](const std::size_t& end) { return parse_through(end).ok(); });
-  const std::string message = parse_through(*spoiler).status().message();
-  fail(ErrorKind::BadInput, "line {}: {}", block.lines[spoiler - ends.begin()],
-       message.substr(0, message.rfind(" in row ")));
+csv::Layout layout_of(std::vector<std::string> keys) {
+  return {.names = std::move(keys), .quotes_words = true};
 }
 
-Decoder::Decoder(const Schema& schema, const std::vector<std::string>& keys,
-                 const std::string& time_zone, std::string_view types_option)
-    : schema_(to_arrow(schema)), zone_(csv::zone_named(time_zone)) {
-  for (std::size_t index = 0; index < schema.size(); ++index) {
-    in_text_.push_back(arrow::field(keys[index], is_spelled_as_string(schema[index].type)
-                                                     ? arrow::utf8()
-                                                     : schema_->fields()[index]->type()));
-    plans_.push_back({.index = index,
-                      .field = schema[index],
-                      .doubts_day_first = true,
-                      .types_option = types_option});
+Cells::Cells(std::span<const Token> tokens, std::span<const std::int64_t> lines_of_rows) {
+  cells.reserve(tokens.size());
+  lines.reserve(tokens.size());
+  for (const Token& token : tokens) {
+    cells.push_back(token.cell);
+    lines.push_back(lines_of_rows[token.row]);
   }
 }
 
-std::shared_ptr<arrow::RecordBatch> Decoder::next(csv::Text& text) const {
-  if (text.window().empty() && !text.extend()) {
+Decoder::Decoder(const std::vector<std::string>& keys, std::vector<csv::ColumnPlan> plans,
+                 const CsvOptions& options)
+    : objects_(keys), converter_(for_json(std::move(plans)), layout_of({}), options) {}
+
+std::shared_ptr<arrow::RecordBatch> Decoder::next(csv::Text& text) {
+  if (!objects_.next_block(text)) {
     return nullptr;
   }
-  const Block block = Block::parse(text, in_text_);
-  text.consume(text.window().size());
-  const csv::Nulls nulls({}, {.null_values = std::vector<std::string>()});
-  arrow::ArrayDataVector arrays = block.rows->column_data();
-  for (const csv::ColumnPlan& plan : plans_) {
-    if (is_spelled_as_string(plan.field.type)) {
-      const arrow::StringArray strings(arrays[plan.index]);
-      std::vector<csv::Cell> cells(block.lines.size());
-      for (std::int64_t row = 0; row < strings.length(); ++row) {
-        cells[row] = strings.IsNull(row) ? csv::Cell() : csv::Cell{strings.GetView(row), true};
-      }
-      arrays[plan.index] = csv::make_array(cells, block.lines, plan, nulls, zone_,
-                                           schema_->fields()[plan.index]->type());
+  std::vector<Token> by_row;
+  arrow::ArrayDataVector arrays;
+  for (const csv::ColumnPlan& plan : converter_.plans()) {
+    by_row.assign(objects_.lines().size(), {});
+    for (const Token& token : objects_.keys()[plan.index].levels[0]) {
+      by_row[token.row] = token;
+    }
+    arrays.push_back(convert(by_row, 0, plan, schema().fields()[arrays.size()]->type()));
+  }
+  return arrow::RecordBatch::Make(converter_.schema(), std::ssize(objects_.lines()),
+                                  std::move(arrays));
+}
+
+std::shared_ptr<arrow::ArrayData>
+Decoder::convert(std::span<const Token> tokens, std::size_t level, csv::ColumnPlan plan,
+                 const std::shared_ptr<arrow::DataType>& type) const {
+  const bool is_vector = plan.field.type.is_vector();
+  for (const Token& token : tokens) {
+    if (is_vector ? !token.cell.is_blank() : token.items.has_value()) {
+      csv::refuse_cell(objects_.lines()[token.row], plan.field.name,
+                       token.items ? "[...]" : token.cell.text, plan.misfit());
     }
   }
-  return arrow::RecordBatch::Make(schema_, std::ssize(block.lines), std::move(arrays));
+  if (!is_vector) {
+    const Cells scalars(tokens, objects_.lines());
+    return converter_.convert(scalars.cells, scalars.lines, plan, type);
+  }
+  arrow::TypedBufferBuilder<bool> has_value;
+  std::vector<std::int32_t> offsets = {0};
+  for (const Token& token : tokens) {
+    check(has_value.Append(token.items.has_value()));
+    offsets.push_back(offsets.back() + static_cast<std::int32_t>(token.items.value_or(0)));
+  }
+  std::span<const Token> items;
+  if (offsets.back() > 0) {
+    items = objects_.keys()[plan.index].levels[level + 1];
+  }
+  plan.field.type = plan.field.type.element();
+  const std::int64_t null_count = has_value.false_count();
+  return arrow::ArrayData::Make(
+      type, std::ssize(tokens),
+      {checked(has_value.Finish()), arrow::Buffer::FromVector(std::move(offsets))},
+      {convert(items, level + 1, plan, type->field(0)->type())}, null_count);
 }
 
 } // namespace tickgraph::json

@@ -1,45 +1,40 @@
 #pragma once
 
-#include "connectors/csv/columns.hpp"
-
-#include <arrow/type.h>
-
-#include <set>
+#include "connectors/csv/converter.hpp"
+#include "connectors/json/objects.hpp"
 
 namespace tickgraph::json {
 
-/// The objects of some lines, in the types that JSON has.
-struct Block {
-  enum class OtherKeys : std::uint8_t { Skip, Infer };
+/// The values of JSON are read as the cells of a CSV file that has all its text in quotes.
+csv::Layout layout_of(std::vector<std::string> keys);
 
-  /// Parses the window of `text`, and leaves it there. Throws `ErrorKind::BadInput`, naming the
-  /// line. While it infers, a string such as "NaN" is null.
-  static Block parse(const csv::Text& text, const arrow::FieldVector& fields,
-                     OtherKeys other_keys = OtherKeys::Skip);
+/// Tokens as cells, each with its line.
+struct Cells {
+  Cells(std::span<const Token> tokens, std::span<const std::int64_t> lines_of_rows);
 
-  std::shared_ptr<arrow::RecordBatch> rows;
-  /// One for each row.
+  std::vector<csv::Cell> cells;
   std::vector<std::int64_t> lines;
-  /// Those that had a string such as "NaN".
-  std::set<std::string, std::less<>> non_finite_keys;
 };
 
-/// Turns JSON Lines into rows of a known schema. What JSON has no type for is a string, spelled as
-/// in a CSV cell.
+/// Turns JSON Lines into rows of a known schema.
 class Decoder {
 public:
-  /// `keys` has each column's name in the objects.
-  Decoder(const Schema& schema, const std::vector<std::string>& keys, const std::string& time_zone,
-          std::string_view types_option);
+  /// Each plan's index is that of its key.
+  Decoder(const std::vector<std::string>& keys, std::vector<csv::ColumnPlan> plans,
+          const CsvOptions& options);
 
+  [[nodiscard]] const arrow::Schema& schema() const { return *converter_.schema(); }
   /// The rows of the next lines, or a null pointer if `text` has none.
-  std::shared_ptr<arrow::RecordBatch> next(csv::Text& text) const;
+  std::shared_ptr<arrow::RecordBatch> next(csv::Text& text);
 
 private:
-  std::shared_ptr<arrow::Schema> schema_;
-  arrow::FieldVector in_text_;
-  std::vector<csv::ColumnPlan> plans_;
-  std::optional<TimeZone> zone_;
+  /// `tokens` lie at `level` of the plan's key.
+  std::shared_ptr<arrow::ArrayData> convert(std::span<const Token> tokens, std::size_t level,
+                                            csv::ColumnPlan plan,
+                                            const std::shared_ptr<arrow::DataType>& type) const;
+
+  ObjectReader objects_;
+  csv::Converter converter_;
 };
 
 } // namespace tickgraph::json

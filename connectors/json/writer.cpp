@@ -1,6 +1,8 @@
 #include "base/json_text.hpp"
+#include "connectors/arrow_bridge.hpp"
 #include "connectors/formats.hpp"
-#include "connectors/line_sink.hpp"
+
+#include <arrow/io/interfaces.h>
 
 #include <cmath>
 
@@ -33,22 +35,43 @@ void append_value(const Value& value, std::string& out) {
   }
 }
 
+class JsonSink final : public BatchSink {
+public:
+  JsonSink(std::shared_ptr<arrow::io::OutputStream> stream, const Schema& schema)
+      : stream_(std::move(stream)) {
+    for (const Field& field : schema) {
+      keys_.push_back((keys_.empty() ? "{" : ",") + json_string(field.name) + ":");
+    }
+  }
+
+  void write(const Batch& batch) override {
+    const std::size_t rows = rows_to_spell_at_once(keys_.size());
+    for (std::size_t first = 0; first < batch.size(); first += rows) {
+      std::string text;
+      for (const Row& row : batch.slice(first, rows).rows()) {
+        for (std::size_t index = 0; index < row.size(); ++index) {
+          text += keys_[index];
+          append_value(row[index], text);
+        }
+        text += "}\n";
+      }
+      check(stream_->Write(text), ErrorKind::Output);
+    }
+  }
+
+  void close() override { check(stream_->Close(), ErrorKind::Output); }
+
+private:
+  std::shared_ptr<arrow::io::OutputStream> stream_;
+  /// Each with the marks before and after it.
+  std::vector<std::string> keys_;
+};
+
 } // namespace
 
 std::unique_ptr<BatchSink> json_sink(const std::filesystem::path& file,
                                      const std::filesystem::path& name, const Schema& schema) {
-  std::vector<std::string> keys;
-  keys.reserve(schema.size());
-  for (const Field& field : schema) {
-    keys.push_back((keys.empty() ? "{" : ",") + json_string(field.name) + ":");
-  }
-  return std::make_unique<LineSink>(file, name, [keys](const Row& row, std::string& out) {
-    for (std::size_t index = 0; index < row.size(); ++index) {
-      out += keys[index];
-      append_value(row[index], out);
-    }
-    out += "}\n";
-  });
+  return std::make_unique<JsonSink>(open_output(file, name), schema);
 }
 
 } // namespace tickgraph

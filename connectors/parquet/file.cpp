@@ -3,7 +3,8 @@
 #include "base/errors.hpp"
 #include "connectors/arrow_bridge.hpp"
 
-#include <arrow/record_batch.h>
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
 #include <arrow/type.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
@@ -35,83 +36,42 @@ FileColumn describe(const std::shared_ptr<arrow::Field>& field) {
   return column;
 }
 
-/// Reads a column of any type, by way of Arrow's arrays.
-class ArrayDecoder final : public ColumnDecoder {
+/// A file that is open only during each read, so that its reader can be kept.
+class ReopenedFile final : public arrow::io::RandomAccessFile {
 public:
-  ArrayDecoder(const ColumnChunk& chunk, arrow::TimeUnit::type int96_unit) {
-    parquet::ArrowReaderProperties properties(/*use_threads=*/false);
-    properties.set_batch_size(batch_rows);
-    properties.set_pre_buffer(false);
-    properties.set_coerce_int96_timestamp_unit(int96_unit);
-    file_ = make_reader(chunk.file, properties);
-    batches_ = checked(file_->GetRecordBatchReader({chunk.group}, chunk.column.leaves));
-    reader_ = reader_for(*batches_->schema()->field(0));
+  ReopenedFile(std::filesystem::path path, std::int64_t size)
+      : path_(std::move(path)), size_(size) {}
+
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  [[nodiscard]] bool closed() const override { return false; }
+  arrow::Result<std::int64_t> GetSize() override { return size_; }
+  [[nodiscard]] arrow::Result<std::int64_t> Tell() const override { return position_; }
+
+  arrow::Status Seek(std::int64_t position) override {
+    position_ = position;
+    return arrow::Status::OK();
   }
 
-  Rows read(std::span<const std::size_t> sizes) override {
-    Rows rows;
-    for (const std::size_t size : sizes) {
-      std::vector<Chunk> parts;
-      for (std::size_t done = 0; done < size; done += parts.back().size()) {
-        parts.push_back(read_part(size - done));
-      }
-      const Chunk& block = rows.blocks.emplace_back(Chunk::concat(reader_.type, parts));
-      if (const DictionaryPtr& entries = block.dictionary()) {
-        rows.entry_bytes += entries->bytes() / entries->size() * size;
-      }
-    }
-    return rows;
+  arrow::Result<std::int64_t> Read(std::int64_t bytes, void* out) override try {
+    const auto file = open_bytes(path_);
+    check(file->Seek(position_));
+    bytes = checked(file->Read(bytes, out));
+    position_ += bytes;
+    return bytes;
+  } catch (const Error& error) {
+    return arrow::Status::IOError(error.what());
+  }
+
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t bytes) override {
+    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> buffer, arrow::AllocateBuffer(bytes));
+    ARROW_ASSIGN_OR_RAISE(bytes, Read(bytes, buffer->mutable_data()));
+    return arrow::SliceBuffer(std::move(buffer), 0, bytes);
   }
 
 private:
-  static std::unique_ptr<parquet::arrow::FileReader>
-  make_reader(const ParquetFile& file, const parquet::ArrowReaderProperties& properties) {
-    return checked(
-        parquet::arrow::FileReader::Make(arrow::default_memory_pool(), file.open(), properties));
-  }
-
-  Chunk read_part(std::size_t most_rows) {
-    while (!array_ || used_ == array_->size()) {
-      const auto batch = checked(batches_->Next());
-      if (!batch) {
-        fail(ErrorKind::BadInput, "it has fewer values than its row group has rows");
-      }
-      check(batch->Validate());
-      rows_before_ += std::exchange(used_, 0);
-      array_.emplace(*batch->column(0), reader_);
-    }
-    try {
-      Chunk part = array_->read(used_, std::min(most_rows, array_->size() - used_));
-      used_ += part.size();
-      return part;
-    } catch (const BadArrowValue& bad) {
-      throw BadArrowValue{rows_before_ + bad.index, bad.what()};
-    }
-  }
-
-  std::unique_ptr<parquet::arrow::FileReader> file_;
-  std::unique_ptr<arrow::RecordBatchReader> batches_;
-  ArrowReader reader_;
-  std::optional<OpenArray> array_;
-  std::size_t used_ = 0;
-  std::size_t rows_before_ = 0;
-};
-
-/// Arrow wraps INT96 times that nanoseconds cannot hold. Milliseconds hold them all, and converting
-/// those refuses the ones that are out of range.
-class Int96Decoder final : public ColumnDecoder {
-public:
-  explicit Int96Decoder(const ColumnChunk& chunk)
-      : millis_(chunk, arrow::TimeUnit::MILLI), nanos_(chunk, arrow::TimeUnit::NANO) {}
-
-  Rows read(std::span<const std::size_t> sizes) override {
-    millis_.read(sizes);
-    return nanos_.read(sizes);
-  }
-
-private:
-  ArrayDecoder millis_;
-  ArrayDecoder nanos_;
+  std::filesystem::path path_;
+  std::int64_t size_;
+  std::int64_t position_ = 0;
 };
 
 } // namespace
@@ -142,13 +102,11 @@ ParquetFile::Identity ParquetFile::identity() const {
   if (::stat(absolute_.c_str(), &now) != 0) {
     fail(ErrorKind::BadInput, "{}", std::generic_category().message(errno));
   }
-  return {static_cast<std::int64_t>(now.st_dev),
-          static_cast<std::int64_t>(now.st_ino),
+  return {now.st_dev,
+          now.st_ino,
           now.st_size,
-          now.st_mtim.tv_sec,
-          now.st_mtim.tv_nsec,
-          now.st_ctim.tv_sec,
-          now.st_ctim.tv_nsec};
+          {now.st_mtim.tv_sec, now.st_mtim.tv_nsec},
+          {now.st_ctim.tv_sec, now.st_ctim.tv_nsec}};
 }
 
 void ParquetFile::check_unchanged() const {
@@ -166,19 +124,21 @@ std::unique_ptr<parquet::ParquetFileReader> ParquetFile::open() const {
   return parquet::ParquetFileReader::Open(open_bytes(absolute_), page_properties(), metadata_);
 }
 
-std::unique_ptr<ColumnDecoder> open_decoder(const ColumnChunk& chunk, SharedStrings& strings) {
-  const FileColumn& column = chunk.column;
-  const auto stored = chunk.file.metadata().schema()->Column(column.leaves.at(0))->physical_type();
-  if (stored == parquet::Type::INT96) {
-    return std::make_unique<Int96Decoder>(chunk);
+parquet::arrow::FileReader& ParquetFile::arrow_reader(bool int96_in_millis) const {
+  const std::scoped_lock lock(arrow_readers_->mutex);
+  auto& reader = arrow_readers_->by_unit[int96_in_millis ? 1 : 0];
+  if (!reader) {
+    parquet::ArrowReaderProperties properties(/*use_threads=*/false);
+    properties.set_batch_size(batch_rows);
+    properties.set_pre_buffer(false);
+    properties.set_coerce_int96_timestamp_unit(int96_in_millis ? arrow::TimeUnit::MILLI
+                                                               : arrow::TimeUnit::NANO);
+    const auto bytes = std::make_shared<ReopenedFile>(absolute_, identity_.size);
+    reader = checked(parquet::arrow::FileReader::Make(
+        arrow::default_memory_pool(),
+        parquet::ParquetFileReader::Open(bytes, page_properties(), metadata_), properties));
   }
-  if (stored == parquet::Type::BYTE_ARRAY && column.is_flat && column.type.is_coded()) {
-    return open_text_decoder(chunk, strings);
-  }
-  if (auto decoder = open_number_decoder(chunk)) {
-    return decoder;
-  }
-  return std::make_unique<ArrayDecoder>(chunk, arrow::TimeUnit::NANO);
+  return *reader;
 }
 
 } // namespace tickgraph

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "storage/interner.hpp"
 #include "storage/region_source.hpp"
 
 #include <arrow/type_fwd.h>
@@ -12,6 +11,9 @@
 namespace parquet {
 class FileMetaData;
 class ParquetFileReader;
+namespace arrow {
+class FileReader;
+}
 } // namespace parquet
 
 namespace tickgraph {
@@ -43,13 +45,28 @@ public:
   [[nodiscard]] const std::vector<FileColumn>& columns() const { return columns_; }
 
   [[nodiscard]] std::unique_ptr<parquet::ParquetFileReader> open() const;
+  /// Arrow's reader, which is made once, since that costs by the number of columns.
+  [[nodiscard]] parquet::arrow::FileReader& arrow_reader(bool int96_in_millis) const;
   /// Throws unless it is still the file whose footer was read. Call it after reading, and use
   /// nothing that was read before it returns.
   void check_unchanged() const;
 
 private:
-  /// The device, the inode, the size, and the times of the last write and the last change.
-  using Identity = std::array<std::int64_t, 7>;
+  struct Identity {
+    bool operator==(const Identity&) const = default;
+
+    std::uint64_t device;
+    std::uint64_t inode;
+    std::int64_t size;
+    /// Seconds and nanoseconds.
+    std::array<std::int64_t, 2> written;
+    std::array<std::int64_t, 2> changed;
+  };
+
+  struct ArrowReaders {
+    std::mutex mutex;
+    std::array<std::shared_ptr<parquet::arrow::FileReader>, 2> by_unit;
+  };
 
   [[nodiscard]] Identity identity() const;
 
@@ -59,6 +76,7 @@ private:
   Identity identity_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   std::vector<FileColumn> columns_;
+  std::unique_ptr<ArrowReaders> arrow_readers_ = std::make_unique<ArrowReaders>();
 };
 
 /// One column of one row group.
@@ -67,38 +85,5 @@ struct ColumnChunk {
   const FileColumn& column;
   int group;
 };
-
-/// The strings that repeat in one column, for all its row groups and files. Threads: any.
-class SharedStrings {
-public:
-  /// A row for each text, in a dictionary that lasts until it has grown large. `bytes` is what they
-  /// would take in one of their own.
-  Chunk intern(Type type, std::size_t count, std::size_t bytes,
-               const std::function<std::string_view(std::size_t)>& text_at);
-
-private:
-  std::mutex mutex_;
-  std::optional<Interner> interner_;
-  std::size_t largest_page_ = 0;
-};
-
-/// Its errors name neither the file nor the column, and it does not check that the file is the
-/// same.
-std::unique_ptr<ColumnDecoder> open_decoder(const ColumnChunk& chunk, SharedStrings& strings);
-/// For strings and bytes, whose dictionary pages become dictionaries.
-std::unique_ptr<ColumnDecoder> open_text_decoder(const ColumnChunk& chunk, SharedStrings& strings);
-/// For numbers and times whose Arrow values are stored as they are, and otherwise a null pointer.
-std::unique_ptr<ColumnDecoder> open_number_decoder(const ColumnChunk& chunk);
-
-/// The Arrow type whose cells are the column's values as they are stored, if there is one.
-std::shared_ptr<arrow::DataType> stored_type(const ColumnChunk& chunk);
-
-// As in `RegionSource`.
-std::size_t decoded_bytes_of(const ColumnChunk& chunk);
-bool is_summarized(const ColumnChunk& chunk);
-std::optional<ValueBounds> bounds_of(const ColumnChunk& chunk);
-bool is_declared_sorted(const ColumnChunk& chunk);
-bool is_dictionary_coded(const ColumnChunk& chunk);
-std::optional<Chunk> dictionary_of(const ColumnChunk& chunk, std::size_t most_entries);
 
 } // namespace tickgraph

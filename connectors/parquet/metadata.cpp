@@ -1,5 +1,5 @@
+#include "connectors/parquet/metadata.hpp"
 #include "connectors/arrow_bridge.hpp"
-#include "connectors/parquet/file.hpp"
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
@@ -12,8 +12,6 @@
 
 #include <algorithm>
 #include <cstring>
-
-// What a footer and a dictionary page say of a column chunk's values.
 
 namespace tickgraph {
 namespace {

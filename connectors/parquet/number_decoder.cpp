@@ -1,6 +1,7 @@
 #include "connectors/arrow_bridge.hpp"
-#include "connectors/parquet/file.hpp"
+#include "connectors/parquet/decoders.hpp"
 #include "connectors/parquet/levels.hpp"
+#include "connectors/parquet/metadata.hpp"
 
 #include <arrow/type.h>
 #include <parquet/column_reader.h>

@@ -1,8 +1,11 @@
 #include "base/errors.hpp"
 #include "connectors/arrow_bridge.hpp"
-#include "connectors/formats.hpp"
-#include "connectors/parquet/file.hpp"
+#include "connectors/column_names.hpp"
+#include "connectors/parquet/decoders.hpp"
+#include "connectors/parquet/metadata.hpp"
 #include "connectors/parquet/partitions.hpp"
+
+#include <tickgraph/connectors.hpp>
 
 #include <parquet/metadata.h>
 
@@ -276,24 +279,24 @@ private:
   }
 
   void choose_columns(const std::vector<std::string>& wanted) {
-    std::vector<std::string> names(columns_.size());
-    std::ranges::transform(columns_, names.begin(), &SourceColumn::name);
+    std::vector<std::string> in_files(columns_.size());
+    std::ranges::transform(columns_, in_files.begin(), &SourceColumn::name);
+    const ColumnNames names(in_files);
     std::set<std::size_t> chosen;
     try {
       for (const std::string& name : wanted) {
-        chosen.insert(find_column(name, names));
+        chosen.insert(names.index_of(name));
       }
     } catch (...) {
       throw error_in(path_);
     }
-    names = usable_names(names);
     std::vector<SourceColumn> all = std::exchange(columns_, {});
     std::vector<Field> fields;
     for (std::size_t index = 0; index < all.size(); ++index) {
       if (chosen.empty() || chosen.contains(index)) {
         SourceColumn& column = columns_.emplace_back(std::move(all[index]));
         column.type = column.type == Type::Null ? Type::String : column.type;
-        fields.push_back({names[index], column.type});
+        fields.push_back({names.usable()[index], column.type});
       }
     }
     schema_ = std::move(fields);

@@ -1,5 +1,5 @@
 #include "base/errors.hpp"
-#include "connectors/parquet/file.hpp"
+#include "connectors/parquet/decoders.hpp"
 #include "connectors/parquet/levels.hpp"
 #include "storage/arrow_reader.hpp"
 

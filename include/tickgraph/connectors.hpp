@@ -46,10 +46,12 @@ struct ParquetOptions {
   std::size_t cache_bytes = std::size_t{128} << 20;
 };
 
+/// As in `CsvOptions`.
 struct JsonOptions {
-  /// The zone of times that state none.
+  std::optional<bool> day_first{};
   std::string time_zone{};
-  /// By column name.
+  std::string encoding{};
+  std::optional<std::vector<std::string>> null_values{};
   std::map<std::string, Type> types{};
 };
 

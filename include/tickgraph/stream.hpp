@@ -13,10 +13,14 @@ struct StreamOptions {
   bool follow = false;
   /// The zone of times that state none.
   std::string time_zone{};
-  // For CSV only. Without a header, the cells come in the order of the schema.
-  char delimiter = ',';
-  bool header = true;
+  // The rest are as in `CsvOptions`.
   std::optional<bool> day_first{};
+  std::optional<std::vector<std::string>> null_values{};
+  // For CSV only. Without a header, the cells come in the order of the schema.
+  std::optional<char> delimiter{};
+  bool header = true;
+  std::optional<bool> skip_totals{};
+  std::optional<char> decimal{};
 };
 
 /// Rows from standard input, a pipe or a growing file. It reads only when it is asked to, which

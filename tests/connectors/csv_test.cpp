@@ -128,6 +128,19 @@ TEST_CASE("negative numbers as accounts and typesetters write them") {
   CHECK(read("X\n(1)\n", {.types = {{"X", Type::Int}}}) == "X int | -1");
 }
 
+TEST_CASE("a column whose type is given takes amounts of money, and whole numbers with a point") {
+  const CsvOptions as_long = {.types = {{"X", Type::Long}}};
+  CHECK(read("X\n$5\n") == "X string | <$5>");
+  CHECK(read("X\n\"$1,200.00\"\n-$5\n($6)\n7 €\n9007199254740993.0\n", as_long) ==
+        "X long | 1200 | -5 | -6 | 7 | 9007199254740993");
+  CHECK(read("X;Y\n1,5\u00a0€;2,5\n", {.types = {{"X", Type::Double}}}).ends_with("| 1.5, 2.5"));
+  for (const std::string cell : {"1.50", "1.000", "1$2", "$"}) {
+    check_refused("X\n" + cell, "does not fit the type long", as_long);
+  }
+  check_refused("X\n\"€1,234\"\n", "the option 'decimal'", as_long);
+  check_refused("X;Y\n€1.234;a\n", "the option 'decimal'", {.types = {{"X", Type::Double}}});
+}
+
 TEST_CASE("brackets and dashes that may be no minus are refused") {
   check_refused("Years\n1990\n2005-\n", "line 3, column 'Years': '2005-' may be a negative");
   check_refused("Area\n(212)\n650\n", "line 2, column 'Area': '(212)' may be a negative");

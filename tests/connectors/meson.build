@@ -2,7 +2,13 @@ arrow_path = declare_dependency(link_args: arrow_rpath == '' ? [] : ['-Wl,-rpath
 
 suites += {
   'connectors': {
-    'sources': files('csv_test.cpp', 'parquet_test.cpp', 'write_test.cpp'),
+    'sources': files(
+      'csv_test.cpp',
+      'json_test.cpp',
+      'parquet_test.cpp',
+      'stream_test.cpp',
+      'write_test.cpp',
+    ),
     'dependencies': [tickgraph_connectors_dep, json],
   },
   'pushdown': {

@@ -39,6 +39,21 @@ TEST_CASE("Parquet keeps every type, and CSV every scalar once the types are nam
   }
 }
 
+TEST_CASE("ten thousand columns read back from every format") {
+  std::vector<Column> columns;
+  columns.reserve(10'000);
+  while (columns.size() < 10'000) {
+    columns.push_back(
+        Column::of("C" + std::to_string(columns.size()), Type::Bool, {true, nullptr}));
+  }
+  const Batch wide(columns);
+  const Scratch scratch;
+  for (const char* name : {"a.csv", "a.jsonl", "a.parquet"}) {
+    write_file(wide, scratch / name);
+    check_reads_back(wide, *open_file(scratch / name));
+  }
+}
+
 TEST_CASE("any text reads back from CSV as it was") {
   const std::vector<Value> pieces = {"",     "1",    "007", "1,5", "NA",   "NULL",      "\\N",
                                      "true", "'",    "=",   "-",   " ",    "\t",        "\n",

@@ -209,10 +209,10 @@ TEST_CASE_FIXTURE(Workplace, "the limits on memory, tables and lines") {
   check_fails(2, tables(many), "", "100001 tables, and the limit is 100000");
 
   const std::string objects = tables(R"("t": {"read": "lines.jsonl"})");
-  write("lines.jsonl", R"({"A":")" + std::string(999'991, 'x') + "\"}\n");
-  CHECK(result(objects).size() == 999'994);
-  write("lines.jsonl", R"({"A":")" + std::string(999'992, 'x') + "\"}\n");
-  check_fails(2, objects, "", "line 1: it has 1000001 bytes, and the limit is 1000000");
+  write("lines.jsonl", R"({"A":")" + std::string(2'000'000, 'x') + "\"}\n");
+  CHECK(result(objects).size() == 2'000'003);
+  write("lines.jsonl", R"({"A":")" + std::string(65 << 20, 'x') + "\"}\n");
+  check_fails(2, objects, "", "line 1: the row is longer than 64 MiB");
 
   const std::string stream = tables(R"("t": {"stream": {"columns": {"A": "string"}}})");
   const std::string long_lines =
@@ -222,6 +222,19 @@ TEST_CASE_FIXTURE(Workplace, "the limits on memory, tables and lines") {
   write("lines.csv", "A\n" + std::string(65 << 20, 'x') + "\n");
   CHECK(command("run q.json < lines.csv").errors ==
         Contains("line 2: the row is longer than 64 MiB"));
+}
+
+TEST_CASE_FIXTURE(Workplace, "a file as a spreadsheet saves it is read, shown and stored safely") {
+  write("saved.txt",
+        "\ufeffTitle\r\n\r\n Trade Price ;Zip;Note\r\n1,5;007;=1+1\r\nNA;12;\x1b[2J\r\n");
+  const std::string query = tables(
+      R"("t": {"read": "saved.txt", "steps": [{"update": "Trade_Price = Trade_Price * 2"}]})");
+  const std::string stored = "Trade_Price,Zip,Note\n3.0,\"007\",'=1+1\n,\"12\",\x1b[2J\n";
+  CHECK(result(query) == stored);
+  CHECK(command("run q.json").out == Contains(R"(\x1b[2J)"));
+  CHECK(result(query, "--bare-text").find(",=1+1\n") != std::string::npos);
+  write("stored.csv", stored);
+  CHECK(result(tables(R"("t": {"read": "stored.csv"})")) == stored);
 }
 
 TEST_CASE_FIXTURE(Workplace, "bad usage is refused before anything runs") {

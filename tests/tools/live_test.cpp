@@ -234,8 +234,21 @@ TEST_CASE_FIXTURE(Live, "JSON Lines read back as they were written") {
   for (const char* bad : {R"({"X": "one"})", R"({"X": )", "[1]", "{} {}"}) {
     write("a.jsonl", many + "\n" + bad + "\n{}\n");
     CHECK(run(total, "") == 2);
-    CHECK(out() == Contains("a.jsonl: line 40002: "));
+    CHECK(out() == Contains("a.jsonl: line 40002"));
   }
+}
+
+TEST_CASE_FIXTURE(Live, "the options that errors name reach JSON Lines and streams") {
+  const std::string options = R"("day_first": true, "null_values": ["-"])";
+  write("a.jsonl", "{\"D\": \"01/02/2024\", \"X\": \"-\", \"S\": \"caf\xe9\"}");
+  REQUIRE(run(R"("t": {"read": {"file": "a.jsonl", "encoding": "latin1", )" + options + "}}",
+              "--write t=t.csv") == 0);
+  CHECK(read("t.csv") == "D,X,S\n2024-02-01,,café\n");
+  REQUIRE(run(R"("t": {"stream": {"columns": {"D": "date", "X": "double"}, "decimal": ",",
+                                  "skip_totals": true, )" +
+                  options + "}}",
+              "--write t=t.csv", "Title\nD;X\n01/02/2024;1,5\n-;2\nTotal;3,5\n") == 0);
+  CHECK(read("t.csv") == "D,X\n2024-02-01,1.5\n,2.0\n");
 }
 
 TEST_CASE_FIXTURE(Live, "standard input shows as it arrives, and ends the run") {
@@ -257,7 +270,7 @@ TEST_CASE_FIXTURE(Live, "a bad line of a stream is named, and the log is kept") 
   await_in("log.csv", "added,A,1\n");
   send("{\"Size\": 1.5}\n");
   CHECK(finish() == 2);
-  CHECK(out() == Contains("standard input: line 3: "));
+  CHECK(out() == Contains("standard input: line 3, column 'Size'"));
   CHECK(read("log.csv").ends_with("added,A,1\n"));
   // The rows before it count, although they came in the same read.
   for (const char* bad : {"C,x\nD,4\n", "C,3,3\nD,4\n", "\xff,3\n", "\"C,3"}) {

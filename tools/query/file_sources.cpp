@@ -10,8 +10,11 @@
 namespace tickgraph {
 namespace {
 
-void bind_type_options(KeyBindings& keys, CsvOptions& options) {
+void bind_text_options(KeyBindings& keys, CsvOptions& options) {
+  keys.bind("day_first", options.day_first, &Json::boolean);
   keys.bind("time_zone", options.time_zone, &Json::text);
+  keys.bind("encoding", options.encoding, &Json::text);
+  keys.bind("null_values", options.null_values, &Json::texts);
   keys.bind("types", options.types, [](const Json& object) {
     std::map<std::string, Type> types;
     for (const Field& field : object.schema()) {
@@ -27,19 +30,18 @@ void bind_csv_options(KeyBindings& keys, CsvOptions& options) {
   keys.bind("header", options.header, &Json::boolean);
   keys.bind("skip_totals", options.skip_totals, &Json::boolean);
   keys.bind("decimal", options.decimal, &Json::character);
-  keys.bind("day_first", options.day_first, &Json::boolean);
-  keys.bind("encoding", options.encoding, &Json::text);
-  keys.bind("null_values", options.null_values, &Json::texts);
-  bind_type_options(keys, options);
+  bind_text_options(keys, options);
 }
 
 /// Files with the options of their formats.
 struct Files {
   [[nodiscard]] std::unique_ptr<BatchSource> open(const std::filesystem::path& path) const {
     const FileFormat format = format_of(path);
-    return format == FileFormat::Csv       ? open_csv(path, csv)
-           : format == FileFormat::Parquet ? open_parquet(path, parquet)
-                                           : open_json_lines(path, {csv.time_zone, csv.types});
+    return format == FileFormat::Csv ? open_csv(path, csv)
+           : format == FileFormat::Parquet
+               ? open_parquet(path, parquet)
+               : open_json_lines(path, {csv.day_first, csv.time_zone, csv.encoding, csv.null_values,
+                                        csv.types});
   }
 
   std::vector<std::filesystem::path> paths;
@@ -68,7 +70,7 @@ Files files_of(const Json& arguments, KeyBindings keys, SourceContext& context) 
   if (has(FileFormat::Csv)) {
     bind_csv_options(keys, csv);
   } else if (has(FileFormat::JsonLines)) {
-    bind_type_options(keys, csv);
+    bind_text_options(keys, csv);
   }
   if (has(FileFormat::Parquet)) {
     keys.bind("columns", parquet.columns, &Json::texts);
@@ -141,8 +143,10 @@ Table replay_source(const Json& arguments, SourceContext& context) {
 Table stream_source(const Json& arguments, SourceContext& context) {
   const Json* named = arguments.find("file");
   const std::string file = named != nullptr ? named->text() : "-";
-  StreamOptions options{.format = stream_format(arguments, file),
-                        .delimiter = file.ends_with(".tsv") ? '\t' : ','};
+  StreamOptions options{.format = stream_format(arguments, file)};
+  if (file.ends_with(".tsv")) {
+    options.delimiter = '\t';
+  }
   Schema schema;
   bool blink = false;
   std::string read_above;
@@ -153,10 +157,13 @@ Table stream_source(const Json& arguments, SourceContext& context) {
   keys.bind("follow", options.follow, &Json::boolean);
   keys.bind("blink", blink, &Json::boolean);
   keys.bind("time_zone", options.time_zone, &Json::text);
+  keys.bind("day_first", options.day_first, &Json::boolean);
+  keys.bind("null_values", options.null_values, &Json::texts);
   if (options.format == FileFormat::Csv) {
     keys.bind("delimiter", options.delimiter, &Json::character);
     keys.bind("header", options.header, &Json::boolean);
-    keys.bind("day_first", options.day_first, &Json::boolean);
+    keys.bind("skip_totals", options.skip_totals, &Json::boolean);
+    keys.bind("decimal", options.decimal, &Json::character);
   }
   keys.read(arguments);
   static_cast<void>(arguments.require("columns"));
