@@ -32,6 +32,9 @@ extension = python.extension_module(
   files(
     'binding/arrow.cpp',
     'binding/data.cpp',
+    'binding/files.cpp',
+    'binding/graphs.cpp',
+    'binding/module.cpp',
     'binding/runtime.cpp',
     'binding/tables.cpp',
     'binding/threads.cpp',
@@ -41,7 +44,7 @@ extension = python.extension_module(
     connectors_library.extract_all_objects(recursive: false),
   ],
   include_directories: all_headers,
-  dependencies: [nanobind_headers, actors, arrow, fmt, utf8proc, dependency('iconv')],
+  dependencies: [nanobind_headers, actors, arrow, boost_json, fmt, utf8proc, dependency('iconv')],
   link_with: nanobind,
   link_whole: engine_layers,
   link_args: '-Wl,-Bsymbolic',
@@ -62,11 +65,12 @@ install_subdir(
 )
 
 if get_option('tests')
+  python_path = [meson.current_source_dir(), meson.current_build_dir()]
   test(
     'python',
     python,
     args: ['-m', 'pytest', '--quiet', 'tests/python'],
-    env: {'PYTHONPATH': meson.current_source_dir() + ':' + meson.current_build_dir()},
+    env: {'PYTHONPATH': python_path},
     depends: extension,
     timeout: 300,
     workdir: meson.project_source_root(),

@@ -1,5 +1,6 @@
 // The Arrow PyCapsule interface, both ways.
 
+#include "connectors/arrow_owned.hpp"
 #include "python/binding/binding.hpp"
 
 #include <cerrno>
@@ -20,20 +21,6 @@ constexpr const char* stream_name = "arrow_array_stream";
 /// A record batch of one block shares its memory. Slicing costs by the blocks before the slice, so
 /// blocks are cut from parts of this size.
 constexpr std::size_t part_rows = 128 * block_rows;
-
-/// An Arrow structure that is released with its owner, unless a consumer has taken it.
-template <class Structure> struct Owned {
-  Owned() = default;
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    if (value.release != nullptr) {
-      value.release(&value);
-    }
-  }
-
-  Structure value{};
-};
 
 struct Export {
   Batch batch;
@@ -79,13 +66,13 @@ int get_next(ArrowArrayStream* stream, ArrowArray* out) {
 nb::capsule export_stream(const Batch& batch) {
   using Stream = Owned<ArrowArrayStream>;
   auto stream = std::make_unique<Stream>();
-  stream->value = {get_schema, get_next,
-                   [](ArrowArrayStream* self) { return Export::of(self).error.c_str(); },
-                   [](ArrowArrayStream* self) {
-                     delete &Export::of(self);
-                     self->release = nullptr;
-                   },
-                   new Export{batch}};
+  static_cast<ArrowArrayStream&>(*stream) = {
+      get_schema, get_next, [](ArrowArrayStream* self) { return Export::of(self).error.c_str(); },
+      [](ArrowArrayStream* self) {
+        delete &Export::of(self);
+        self->release = nullptr;
+      },
+      new Export{batch}};
   return {stream.release(), stream_name,
           [](void* owned) noexcept { delete static_cast<Stream*>(owned); }};
 }
@@ -107,15 +94,15 @@ Batch import_stream(const nb::capsule& capsule) {
     }
   };
   Owned<ArrowSchema> schema;
-  check(stream->get_schema(stream, &schema.value));
-  ArrowImporter importer(schema.value);
+  check(stream->get_schema(stream, &schema));
+  ArrowImporter importer(schema);
   while (true) {
     Owned<ArrowArray> rows;
-    check(stream->get_next(stream, &rows.value));
-    if (rows.value.release == nullptr) {
+    check(stream->get_next(stream, &rows));
+    if (rows.release == nullptr) {
       return importer.take_all();
     }
-    importer.add(rows.value);
+    importer.add(rows);
   }
 }
 

@@ -11,7 +11,19 @@
 
 namespace tickgraph::python {
 
+struct OwnedRuntime {
+  std::unique_ptr<Runtime> runtime;
+};
+using HeldRuntime = Held<OwnedRuntime>;
+using HeldGraph = Held<UpdateGraph>;
 using HeldTable = Held<Table>;
+
+/// Times and durations cross as nanoseconds.
+using Nanos = std::int64_t;
+
+inline std::optional<Instant> instant_of(std::optional<Nanos> time) {
+  return time ? std::optional(Instant(Duration(*time))) : std::nullopt;
+}
 
 /// Columns by name and the name of their type.
 using Fields = std::vector<std::pair<std::string, std::string>>;
@@ -26,6 +38,8 @@ Params params_of(const nb::dict& values);
 void bind_data(nb::module_& module);
 void bind_arrow(nb::module_& module, nb::class_<Batch>& batch);
 void bind_tables(nb::module_& module);
+void bind_graphs(nb::module_& module);
 void bind_runtime(nb::module_& module);
+void bind_files(nb::module_& module, nb::class_<HeldRuntime>& runtime);
 
 } // namespace tickgraph::python

@@ -12,7 +12,9 @@ class DHError(Exception):
     """Any error of the engine's. `kind` is its class, such as "UnknownName" or "Stopped"."""
 
     def __init__(self, message: str = "", kind: str = "InvalidArgument") -> None:
-        super().__init__(message)
+        # A message may quote data, which must not act on the terminal that shows it.
+        shown = (c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(message))
+        super().__init__("".join(shown))
         self.kind = kind
 
     @property

@@ -3,15 +3,15 @@
 import os
 
 import _tickgraph as core
-from tickgraph._common import refuse_names, refuse_options
+from tickgraph._common import Names, names, refuse_names, refuse_options
 from tickgraph._runtime import runtime
 from tickgraph.table import Table
 
 
-def read(path: str | os.PathLike[str], **others: object) -> Table:
+def read(path: str | os.PathLike[str], *, columns: Names | None = None, **others: object) -> Table:
     """A file or a directory of them, whose columns and row groups are read when used."""
     refuse_options("parquet.read", **others)
-    return Table(runtime().read_parquet(os.fspath(path)))
+    return Table(runtime().read_parquet(os.fspath(path), names(columns)))
 
 
 def write(table: Table, path: str | os.PathLike[str], **others: object) -> None:
