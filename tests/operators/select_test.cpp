@@ -141,6 +141,8 @@ TEST_CASE_FIXTURE(ManualGraph, "positions and keys are refused where they would 
     refused(general.table(), "k");
     refused(add_only.table(), "ii");
   }
+  check_error(ErrorKind::InvalidArgument, "the positions of this table's rows change as it ticks",
+              [&] { std::ignore = general.table().update("P = ii"); });
 }
 
 TEST_CASE_FIXTURE(ManualGraph, "update keeps a value until one of its inputs changes") {

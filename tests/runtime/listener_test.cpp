@@ -4,6 +4,7 @@
 #include "tests/runtime/fixture.hpp"
 
 #include <latch>
+#include <map>
 #include <numeric>
 
 namespace tickgraph::harness {
@@ -72,6 +73,39 @@ TEST_CASE("a listener that attaches under load misses no row") {
   const std::vector<Value> all = input.table().snapshot().column("N").values();
   CHECK(all.size() == rows);
   CHECK(std::ranges::count(seen, all) == 20);
+}
+
+TEST_CASE("a copy that a listener keeps under load equals its table after every cycle") {
+  Runtime runtime;
+  const UpdateGraph graph = runtime.graph("main", {.cycle = 200us, .max_queued_rows = 20});
+  const InputTable input = graph.input_table({{"K", Type::Long}, {"N", Type::Long}}, "K");
+  std::jthread writer([&](const std::stop_token& stop) {
+    for (std::int64_t row = 0; !stop.stop_requested(); ++row) {
+      input.add({{row % 31, row}});
+      input.remove({{row * 7 % 31}});
+    }
+  });
+  using Copy = std::map<std::int64_t, std::int64_t>;
+  const auto with = [](Copy copy, const Rows& rows) {
+    for (const Row& row : rows.batch().rows()) {
+      copy[row[0].as_long()] = row[1].as_long();
+    }
+    return copy;
+  };
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    Copy copy;
+    std::atomic<int> calls = 0;
+    Listener listener = input.table().listen([&](const Update& update) {
+      for (const Value& key : update.removed().column("K").values()) {
+        copy.erase(key.as_long());
+      }
+      copy = with(with(copy, update.added()), update.modified());
+      CHECK((copy == with({}, update.table())));
+      ++calls;
+    });
+    CHECK(eventually([&] { return calls > 5; }));
+    listener.stop();
+  }
 }
 
 TEST_CASE_FIXTURE(Trades, "a listener follows only its columns and its window") {

@@ -57,6 +57,9 @@ TEST_CASE_FIXTURE(Doubles, "departed values leave no trace in a sum") {
     CHECK(text_of(sum) == "3.0");
     CHECK(text_of(mean) == "3.0");
   }
+  set({nullptr, infinity, 2});
+  remove_first(2);
+  CHECK(text_of(sum) == "2.0");
 }
 
 TEST_CASE_FIXTURE(Doubles, "NaN leaves with its rows") {

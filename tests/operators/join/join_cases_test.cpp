@@ -146,7 +146,7 @@ TEST_CASE_FIXTURE(Desks, "a static table joins to any graph, but two graphs do n
   CHECK(text_of(joined) == "a 10 null");
   other.step();
   CHECK(text_of(joined) == "a 10 1");
-  for (const char* name : {"graph 'main'", "graph 'other'"}) {
+  for (const char* name : {"graph 'main'", "graph 'other'", "mirror"}) {
     check_error(ErrorKind::GraphConflict, name,
                 [&] { (void)trades.natural_join(elsewhere.table(), "Sym"); });
   }
