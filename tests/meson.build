@@ -32,3 +32,6 @@ foreach name, suite : suites
 endforeach
 
 executable('example-embed', '../examples/embed/main.cpp', dependencies: public_dep)
+if has_command and get_option('python_module')
+  subdir('manual')
+endif
