@@ -63,6 +63,8 @@ struct Spaced : ManualGraph {
 
   /// The bytes that it takes to store one more column of `parent`.
   std::size_t cost_of(decltype(&Table::select) method, const Table& parent) {
+    // Its release waits, so that it cannot fall into the next measurement.
+    const LivenessBlock block;
     const std::size_t before = bytes();
     const Table result = (parent.*method)("Y = X + 1", {});
     const std::size_t cost = bytes() - before;
