@@ -1,4 +1,6 @@
 #include "base/errors.hpp"
+#include "base/limits.hpp"
+#include "operators/select/placement.hpp"
 #include "runtime/rows_data.hpp"
 #include "storage/segments.hpp"
 
@@ -12,8 +14,25 @@ void check_readable(const RowsData& data) {
   }
 }
 
+/// A view or a file can have more rows than memory, and reading them all would end the process.
+void check_fits(std::size_t rows, std::size_t bytes_per_row) {
+  constexpr double surely_fits = 1 << 28;
+  const double bytes = static_cast<double>(rows) * static_cast<double>(bytes_per_row);
+  if (bytes > surely_fits && bytes > static_cast<double>(usable_memory())) {
+    fail(ErrorKind::OutOfMemory,
+         "{} rows of {} bytes do not fit in the {} bytes of usable memory; read a slice at a time",
+         rows, bytes_per_row, usable_memory());
+  }
+}
+
 std::vector<Column> read_columns(const RowsData& data, std::size_t first, std::size_t count) {
   check_readable(data);
+  std::size_t width = 0;
+  for (std::size_t column = first; column < first + count; ++column) {
+    // Stored columns fit already, and may share their cells with each other and with the result.
+    width += is_stored(data.table->columns[column]) ? 0 : data.table->schema[column].type.width();
+  }
+  check_fits(data.rows.size(), width);
   const Settings& settings = data.environment->settings;
   const bool parallel =
       settings.enable_parallel_snapshot &&
@@ -42,6 +61,7 @@ const Schema& Rows::schema() const { return data_->table->schema; }
 std::size_t Rows::size() const { return data_->rows.size(); }
 
 std::vector<RowKey> Rows::keys() const {
+  check_fits(size(), sizeof(RowKey));
   const Array<RowKey> keys = data_->rows.keys();
   return {keys.begin(), keys.end()};
 }

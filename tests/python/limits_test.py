@@ -156,3 +156,10 @@ for make in (
 print(rows.where("X < 3").size)
 """
     assert output_of(script) == ["OutOfMemory", "OutOfMemory", "3"]
+
+
+def test_a_read_that_cannot_fit_is_refused():
+    huge = tg.empty_table(10**15).view("X = ii")
+    with pytest.raises(tg.DHError, match="1000000000000000 rows of 8 bytes do not fit"):
+        values(huge)
+    assert values(huge.tail(1)) == [10**15 - 1]
