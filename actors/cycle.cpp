@@ -147,8 +147,7 @@ void Cycle::record(Vertex& vertex, const message::Stepped& answer) {
   const Delta& delta = shown ? *shown : nothing;
   ++vertex.stats.runs;
   vertex.stats.run_time += answer.end - answer.start;
-  vertex.stats.changed_rows +=
-      static_cast<std::int64_t>(delta.added.size() + delta.removed.size() + delta.modified.size());
+  vertex.stats.changed_rows += static_cast<std::int64_t>(delta.row_count());
   if (is_traced_) {
     const Node& node = *vertex.node;
     runs_.push_back({node.id, node.is_listener, answer.thread, vertex.ready_at, answer.start,

@@ -10,9 +10,7 @@ namespace {
 constexpr Duration long_turn = std::chrono::microseconds(50);
 constexpr std::size_t many_rows = 4096;
 
-std::size_t rows_in(const DeltaPtr& delta) {
-  return delta ? delta->added.size() + delta->removed.size() + delta->modified.size() : 0;
-}
+std::size_t rows_in(const DeltaPtr& delta) { return delta ? delta->row_count() : 0; }
 
 class NodeActor final : public Actor<NodeMessage> {
 public:

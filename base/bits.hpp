@@ -7,6 +7,10 @@
 
 namespace tickgraph {
 
+/// Holds any sum or product of two longs, so that one range check at the end suffices.
+using Int128 = __int128_t;
+using UInt128 = __uint128_t;
+
 inline constexpr std::uint64_t all_bits = ~std::uint64_t{0};
 
 constexpr std::size_t divide_up(std::size_t count, std::size_t unit) {

@@ -1,4 +1,5 @@
-base_needs = [compiler.find_library('cctz', has_headers: 'cctz/time_zone.h'), boost, fmt, json, threads]
+cctz = compiler.find_library('cctz', has_headers: 'cctz/time_zone.h')
+base_needs = [boost, cctz, fmt, json, threads, utf8proc]
 base_library = static_library(
   'tickgraph-base',
   files(
@@ -12,6 +13,7 @@ base_library = static_library(
     'trace.cpp',
     'trace_writer.cpp',
     'tracer.cpp',
+    'utf8.cpp',
   ),
   include_directories: all_headers,
   dependencies: base_needs,

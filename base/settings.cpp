@@ -61,7 +61,7 @@ std::vector<Declaration> declare(Settings& s) {
       {"QueryTable.forceParallelWhere", &s.force_parallel_where,
        "Filters use several threads however few the rows"},
       {"QueryTable.parallelWhereSegments", &s.parallel_where_segments,
-       "The parts into which a filter cuts its rows; with -1, as many as keep every worker busy",
+       "The parts into which a filter cuts its rows; with -1, parallelWhereRowsPerSegment decides",
        -1},
       {"QueryTable.disableParallelWhere", &s.disable_parallel_where, "Filters run on one thread"},
       {"QueryTable.parallelWhereRowsPerSegment", &s.parallel_where_rows_per_segment,

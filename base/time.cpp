@@ -27,7 +27,7 @@ constexpr Unit iso_date_units[] = {{"W", 7 * nanos_per_day}, {"D", nanos_per_day
 constexpr Unit iso_time_units[] = {
     {"H", nanos_per_hour}, {"M", nanos_per_minute}, {"S", nanos_per_second}};
 
-/// Enough for any long, and few enough that no product leaves `WideInteger`.
+/// Enough for any long, and few enough that no product leaves `Int128`.
 constexpr int most_digits = 22;
 
 void require_form(bool good, std::string_view text, std::string_view what, std::string_view form) {
@@ -36,7 +36,7 @@ void require_form(bool good, std::string_view text, std::string_view what, std::
   }
 }
 
-Duration within_range(WideInteger nanos, std::string_view text, std::string_view range) {
+Duration within_range(Int128 nanos, std::string_view text, std::string_view range) {
   if (nanos != static_cast<std::int64_t>(nanos)) {
     fail(ErrorKind::InvalidArgument, "'{}' is out of range; {}", text, range);
   }
@@ -65,10 +65,10 @@ std::int64_t scan_minutes(TimeScanner& scanner) {
 }
 
 /// A number and one of `units`, which then keeps only those after it.
-WideInteger scan_amount(TimeScanner& scanner, std::span<const Unit>& units) {
+Int128 scan_amount(TimeScanner& scanner, std::span<const Unit>& units) {
   const int sign = scanner.sign();
-  const WideInteger whole = scanner.digits(1, most_digits);
-  const WideInteger billionths = scanner.fraction();
+  const Int128 whole = scanner.digits(1, most_digits);
+  const Int128 billionths = scanner.fraction();
   while (!units.empty()) {
     const Unit unit = units.front();
     units = units.subspan(1);
@@ -82,8 +82,8 @@ WideInteger scan_amount(TimeScanner& scanner, std::span<const Unit>& units) {
 }
 
 /// What follows the `P` of an ISO duration.
-WideInteger scan_iso_duration(TimeScanner& scanner) {
-  WideInteger nanos = 0;
+Int128 scan_iso_duration(TimeScanner& scanner) {
+  Int128 nanos = 0;
   std::span<const Unit> units = iso_date_units;
   while (scanner.is_good() && !scanner.take("T")) {
     nanos += scan_amount(scanner, units);
@@ -93,7 +93,7 @@ WideInteger scan_iso_duration(TimeScanner& scanner) {
   }
   if (scanner.rest().find(':') != std::string_view::npos) {
     const int sign = scanner.sign();
-    const WideInteger hours = scanner.digits(1, most_digits);
+    const Int128 hours = scanner.digits(1, most_digits);
     return nanos + sign * (hours * nanos_per_hour + scan_minutes(scanner));
   }
   units = iso_time_units;
@@ -132,7 +132,7 @@ Instant parse_instant(std::string_view text) {
          text);
   }
   scanner.take(" ");
-  const WideInteger seconds =
+  const Int128 seconds =
       TimeZone::parse(scanner.rest()).to_utc(days * seconds_per_day + time / nanos_per_second);
   return Instant(within_range(seconds * nanos_per_second + time % nanos_per_second, text,
                               "instants span the years 1678 to 2261"));
@@ -141,7 +141,7 @@ Instant parse_instant(std::string_view text) {
 Duration parse_duration(std::string_view text) {
   TimeScanner scanner(text);
   const int sign = scanner.sign();
-  WideInteger nanos = 0;
+  Int128 nanos = 0;
   if (scanner.take("P")) {
     nanos = scan_iso_duration(scanner);
   } else {
@@ -177,7 +177,7 @@ std::string to_string(Instant instant) {
 
 std::string to_string(Duration duration) {
   const bool negative = duration.count() < 0;
-  const WideInteger size = WideInteger{duration.count()} * (negative ? -1 : 1);
+  const Int128 size = Int128{duration.count()} * (negative ? -1 : 1);
   const auto hours = static_cast<std::int64_t>(size / nanos_per_hour);
   const auto minutes = static_cast<std::int64_t>(size / nanos_per_minute % 60);
   const auto nanos = static_cast<std::int64_t>(size % nanos_per_minute);

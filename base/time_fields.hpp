@@ -1,12 +1,11 @@
 #pragma once
 
+#include "base/bits.hpp"
+
 #include <cstdint>
 #include <string_view>
 
 namespace tickgraph {
-
-/// Holds any sum or product of the longs that make up a time, so that one range check suffices.
-__extension__ using WideInteger = __int128;
 
 inline constexpr std::int64_t seconds_per_day = 86'400;
 inline constexpr std::int64_t nanos_per_second = 1'000'000'000;
@@ -46,8 +45,8 @@ public:
   /// An optional sign, as 1 or -1.
   int sign() { return !take("+") && take("-") ? -1 : 1; }
 
-  WideInteger digits(int fewest, int most) {
-    WideInteger value = 0;
+  Int128 digits(int fewest, int most) {
+    Int128 value = 0;
     int count = 0;
     for (; count < most && at_digit(); ++count) {
       value = value * 10 + (rest_[0] - '0');

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include <fmt/ranges.h>
+
 namespace tickgraph {
 namespace {
 
@@ -42,7 +44,7 @@ public:
   void operator()(const trace::Table& table) {
     line(R"({{"event":"table","table":{},"name":{},"graph":{},"op":{{{}:{}}},"parents":[{}]}})",
          table.id, json_string(table.name), table.graph.empty() ? "null" : json_string(table.graph),
-         json_string(table.operation), table.arguments_json, join(table.parents));
+         json_string(table.operation), table.arguments_json, fmt::join(table.parents, ","));
   }
 
   void operator()(const trace::Cycle& cycle) {
@@ -111,14 +113,6 @@ public:
 
 private:
   static std::int64_t nanos(Duration duration) { return duration.count(); }
-
-  static std::string join(const std::vector<TableId>& ids) {
-    std::string joined;
-    for (const TableId id : ids) {
-      joined += (joined.empty() ? "" : ",") + std::to_string(id);
-    }
-    return joined;
-  }
 
   template <class... Args> void line(fmt::format_string<Args...> format, Args&&... args) {
     fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);

@@ -9,6 +9,12 @@
 
 namespace tickgraph {
 
+Argument::Argument(const std::vector<Call>& calls) : content_(List()) {
+  for (const Call& call : calls) {
+    std::get<List>(content_).emplace_back(Named{{call.name, call.arguments}});
+  }
+}
+
 Argument::Argument(const Strings& strings) : content_(List()) {
   for (const std::string& text : strings) {
     std::get<List>(content_).emplace_back(Value(text));
@@ -230,14 +236,19 @@ Argument replace_table_names(std::span<const Parameter> parameters, const Argume
   return result;
 }
 
-ColumnPair ColumnPair::parse(std::string_view text) {
+ColumnPair ColumnPair::split(std::string_view text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos) {
     return {std::string(trim(text)), std::string(trim(text))};
   }
-  ColumnPair pair{std::string(trim(text.substr(0, equals))),
-                  std::string(trim(text.substr(equals + 1)))};
-  check_column_name(pair.result);
+  return {std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))};
+}
+
+ColumnPair ColumnPair::parse(std::string_view text) {
+  ColumnPair pair = split(text);
+  if (pair.result != pair.source) {
+    check_column_name(pair.result);
+  }
   return pair;
 }
 

@@ -83,6 +83,8 @@ struct ColumnPair {
   std::string result;
   std::string source;
 
+  static ColumnPair split(std::string_view text);
+  /// Also throws if formulas could not use the new name.
   static ColumnPair parse(std::string_view text);
 };
 

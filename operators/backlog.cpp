@@ -150,8 +150,8 @@ Coalesced Coalescer::take() {
   if (all.added.size() + all.modified.size() > (computes ? 0 : most_copied_in_graph)) {
     pending_.frozen = freeze(*table_);
   } else {
-    pending_.added = copy_rows(*table_, all.added);
-    pending_.modified = copy_rows(*table_, all.modified);
+    pending_.added = batch_of_rows(*table_, all.added);
+    pending_.modified = batch_of_rows(*table_, all.modified);
   }
   return std::exchange(pending_, {});
 }
@@ -196,7 +196,7 @@ private:
 
 } // namespace
 
-Batch copy_rows(const TableData& table, const RowSet& rows) {
+Batch batch_of_rows(const TableData& table, const RowSet& rows) {
   Chunks chunks;
   append_copies(chunks, table, rows, Version::Current);
   return batch_of(table.schema, std::move(chunks));
@@ -204,8 +204,8 @@ Batch copy_rows(const TableData& table, const RowSet& rows) {
 
 void Coalesced::thaw() {
   if (const TablePtr table = std::move(frozen)) {
-    added = copy_rows(*table, delta.added);
-    modified = copy_rows(*table, delta.modified);
+    added = batch_of_rows(*table, delta.added);
+    modified = batch_of_rows(*table, delta.modified);
   }
 }
 

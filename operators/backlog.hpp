@@ -6,7 +6,7 @@
 namespace tickgraph {
 
 /// The current values of `rows`, in a form that the table's next writes need not copy blocks for.
-Batch copy_rows(const TableData& table, const RowSet& rows);
+Batch batch_of_rows(const TableData& table, const RowSet& rows);
 
 /// Several cycles of a table as one delta, with copies of the values that it concerns.
 struct Coalesced {

@@ -2,6 +2,7 @@ operator_sources = files(
   'arguments.cpp',
   'backlog.cpp',
   'bound_formula.cpp',
+  'chain.cpp',
   'concurrency.cpp',
   'expression.cpp',
   'host_functions.cpp',

@@ -153,9 +153,6 @@ private:
 
 using OperatorPtr = std::unique_ptr<Operator>;
 
-/// Two operators as one, where `second` was made on the table of `first`.
-OperatorPtr chain(OperatorPtr first, OperatorPtr second);
-
 /// For a table that has some of its parent's rows: follows the parent's removals and shifts in
 /// `rows`, and returns a delta with those that concern it.
 Delta follow_parent(const Delta& parent, RowSet& rows);

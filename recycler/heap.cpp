@@ -105,7 +105,7 @@ void MemoryBudget::take(std::size_t bytes) {
   if (const auto hook = charge_hook.load(std::memory_order_relaxed)) [[unlikely]] {
     hook();
   }
-  if (bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= limit_ || limit_ == 0) {
+  if (bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= limit_) {
     return;
   }
   if (relieve_) {

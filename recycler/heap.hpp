@@ -13,8 +13,7 @@ namespace tickgraph {
 /// The bytes that all accounts of one runtime hold together, and their limit.
 class MemoryBudget {
 public:
-  /// A `limit` of 0 means none.
-  explicit MemoryBudget(std::size_t limit = 0) : limit_(limit) {}
+  explicit MemoryBudget(std::size_t limit) : limit_(limit) {}
 
   /// Sets what to call, before refusing an allocation, to free memory that is merely cached.
   void on_pressure(std::function<void()> relieve) { relieve_ = std::move(relieve); }

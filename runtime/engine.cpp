@@ -16,7 +16,6 @@ namespace tickgraph {
 namespace {
 
 constexpr std::size_t most_threads = 1024;
-constexpr std::size_t deepest_table = 5000;
 
 /// With no limit the system would end the whole process. A quarter is left for what is not counted.
 std::size_t memory_limit_of(const RuntimeOptions& options) {
@@ -65,61 +64,7 @@ bool stands_alone(const TableData& table) {
   return std::ranges::all_of(table.columns, is_stored) && !table.schema.find(constituent_column);
 }
 
-void check_has_rows(const Handle& table) {
-  if (table.is_stand_in()) {
-    fail(ErrorKind::InvalidArgument,
-         "a table inside a transform stands for all constituents, and takes only operations that "
-         "give a table; read, listen to or partition the transform's result instead");
-  }
-}
-
 } // namespace
-
-void Handle::inspect(std::string_view what,
-                     const std::function<void(const TableData&, std::int64_t)>& read) const {
-  check_has_rows(*this);
-  if (static_table) {
-    read(*static_table->data, 0);
-    return;
-  }
-  node->graph->inspect(what, [&](const GraphView& view) { read(*view.table(*node), view.step()); });
-}
-
-std::shared_ptr<Graph> graph_of(std::span<const HandlePtr> tables) {
-  const Node* first = nullptr;
-  for (const HandlePtr& table : tables) {
-    check_has_rows(*table);
-    const Node& node = *table->node;
-    if (node.graph && first != nullptr && node.graph != first->graph) {
-      fail(ErrorKind::GraphConflict,
-           "{} ticks in graph '{}' but {} in graph '{}'; to use them together, bring one into the "
-           "other's graph with mirror",
-           first->label(), first->graph->name, node.label(), node.graph->name);
-    }
-    first = first == nullptr && node.graph ? &node : first;
-  }
-  return first != nullptr ? first->graph : nullptr;
-}
-
-std::size_t depth_of(std::span<const HandlePtr> tables) {
-  std::size_t depth = 0;
-  for (const HandlePtr& table : tables) {
-    depth = std::max(depth, table->depth);
-  }
-  return depth;
-}
-
-std::size_t depth_below(std::span<const HandlePtr> parents, std::size_t levels) {
-  const std::size_t depth = depth_of(parents) + levels;
-  if (depth > deepest_table) {
-    fail(ErrorKind::InvalidArgument,
-         "the table would be more than {} operations from its source, counting each view formula "
-         "that reads another; store values with update, merge many tables in one call, or start "
-         "again from a copy of the rows",
-         deepest_table);
-  }
-  return depth;
-}
 
 Engine::Engine(const RuntimeOptions& options)
     : seed_(options.seed), memory_limit_(memory_limit_of(options)),
@@ -238,10 +183,8 @@ std::shared_ptr<StaticTable> Engine::create_static(const NodePlan& plan,
   auto table = adopt_static(plan.node, op->load(tables, 0, simulation_.time_for_static_tables()));
   if (!plan.memo_key.empty() && op->reuse() != Reuse::Never) {
     const std::scoped_lock lock(first_parent->memo_mutex);
-    if (first_parent->memo.size() >= first_parent->purge_memo_at) {
-      std::erase_if(first_parent->memo, [](const auto& entry) { return entry.second.expired(); });
-      first_parent->purge_memo_at = 2 * first_parent->memo.size() + 1;
-    }
+    first_parent->purger.before_insert(first_parent->memo,
+                                       [](const auto& entry) { return entry.second.expired(); });
     first_parent->memo[plan.memo_key] = table;
   }
   return table;

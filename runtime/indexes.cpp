@@ -37,10 +37,7 @@ void Indexes::add(const Handle& table) {
   std::shared_ptr<const KeyIndex> index;
   table.inspect("data_index", [&](const TableData& data, auto) { index = index_behind(data); });
   const std::scoped_lock lock(mutex_);
-  if (entries_.size() >= purge_at_) {
-    std::erase_if(entries_, [](const auto& entry) { return entry.second.index.expired(); });
-    purge_at_ = 2 * entries_.size() + 1;
-  }
+  purger_.before_insert(entries_, [](const auto& entry) { return entry.second.index.expired(); });
   const TrackedRows* rows = index->source().tracked.get();
   const auto [first, last] = entries_.equal_range(rows);
   if (std::none_of(first, last,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/node.hpp"
+#include "base/purger.hpp"
 #include "operators/operations.hpp"
 
 #include <tickgraph/data_index.hpp>
@@ -41,7 +42,7 @@ private:
 
   std::mutex mutex_;
   std::multimap<const TrackedRows*, Entry> entries_;
-  std::size_t purge_at_ = 1;
+  Purger purger_;
 };
 
 } // namespace tickgraph

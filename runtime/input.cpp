@@ -55,7 +55,7 @@ bool Transaction::push(bool waits) {
     const Node& node = *write.table->node;
     node.check_usable();
     if (node.graph != writes_[0].table->node->graph) {
-      (void)graph_of(std::array{writes_[0].table, write.table});
+      (void)graph_of(std::array{writes_[0].table, write.table}); // Throws, naming both graphs.
     }
     if (write.rows.size() > 0) {
       input.rows += static_cast<std::int64_t>(write.rows.size());

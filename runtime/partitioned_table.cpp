@@ -6,6 +6,8 @@
 
 #include <tickgraph/partitioned_table.hpp>
 
+#include <fmt/ranges.h>
+
 namespace tickgraph {
 namespace {
 
@@ -30,12 +32,8 @@ std::pair<std::string, Params> describe(const Recipe& recipe) {
   std::string steps;
   Params params;
   for (const RecipeStep& step : recipe) {
-    std::string inputs;
-    for (const std::size_t input : step.inputs) {
-      inputs += fmt::format("{}{}", inputs.empty() ? "" : ",", input);
-    }
     steps += fmt::format(R"({}{{"{}":{},"inputs":[{}]}})", steps.empty() ? "" : ",",
-                         step.kind->name, step.arguments.to_json(), inputs);
+                         step.kind->name, step.arguments.to_json(), fmt::join(step.inputs, ","));
     for (const auto& [name, value] : step.params) {
       params[fmt::format("{}.{}", &step - recipe.data(), name)] = value;
     }

@@ -10,14 +10,6 @@ namespace {
 
 using Named = Argument::Named;
 
-Argument argument_of(const std::vector<Call>& calls) {
-  Argument::List list;
-  for (const Call& call : calls) {
-    list.emplace_back(Named{{call.name, call.arguments}});
-  }
-  return list;
-}
-
 Argument argument_of(const std::vector<SortDirection>& order) {
   Strings words;
   for (const SortDirection direction : order) {
@@ -177,7 +169,7 @@ Table Table::ungroup(const Strings& cols, bool null_fill) const {
 
 Table Table::update_by(const std::vector<UpdateByOperation>& ops, const Strings& by,
                        const Params& params) const {
-  return apply({"update_by", Named{{"ops", argument_of(ops)}, {"by", by}}, params});
+  return apply({"update_by", Named{{"ops", ops}, {"by", by}}, params});
 }
 
 Table Table::natural_join(const Table& table, const Strings& on, const Strings& joins,
@@ -238,7 +230,7 @@ Table Table::agg_by(const std::vector<Aggregation>& aggs, const Strings& by,
                     const AggByOptions& options) const {
   const Argument groups = options.initial_groups ? Argument(*options.initial_groups) : Argument();
   return apply({"agg_by",
-                Named{{"aggs", argument_of(aggs)},
+                Named{{"aggs", aggs},
                       {"by", by},
                       {"preserve_empty", Value(options.preserve_empty)},
                       {"initial_groups", groups}},
@@ -246,7 +238,7 @@ Table Table::agg_by(const std::vector<Aggregation>& aggs, const Strings& by,
 }
 
 Table Table::agg_all_by(const Aggregation& agg, const Strings& by, const Params& params) const {
-  return apply({"agg_all_by", Named{{"agg", argument_of(std::vector{agg})}, {"by", by}}, params});
+  return apply({"agg_all_by", Named{{"agg", std::vector{agg}}, {"by", by}}, params});
 }
 
 Table Table::snapshot_when(const Table& trigger_table, const SnapshotWhenOptions& options) const {

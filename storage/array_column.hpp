@@ -4,6 +4,7 @@
 #include "storage/column_dictionary.hpp"
 #include "storage/column_source.hpp"
 #include "storage/delta.hpp"
+#include "storage/thin_blocks.hpp"
 
 #include <vector>
 
@@ -12,16 +13,6 @@ namespace tickgraph {
 /// Whether a write may land on cells that rows had when the cycle began. Only then must it save
 /// them.
 enum class Cells : std::uint8_t { Unused, MaybeUsed };
-
-/// A block in which few rows are left, or none. Keeping it whole would let one row hold 4,096
-/// cells.
-struct ThinBlock {
-  static constexpr std::size_t most_rows = 128;
-
-  std::uint64_t number;
-  /// Of its rows, as 16-bit numbers. Empty if it has none.
-  Buffer offsets;
-};
 
 /// Whether a column's blocks start whole, which is quicker, or packed, which suits a column that is
 /// one of thousands and may never have more than a few rows.
@@ -89,10 +80,5 @@ private:
   bool lost_values_ = false;
   std::size_t rows_written_ = 0;
 };
-
-/// Adds to `numbers` the blocks that `rows` has keys in.
-void list_blocks(const RowSet& rows, std::vector<std::uint64_t>& numbers);
-/// Those of the blocks with these ascending numbers in which `rows` has few keys.
-std::vector<ThinBlock> thin_blocks(std::span<const std::uint64_t> numbers, const RowSet& rows);
 
 } // namespace tickgraph

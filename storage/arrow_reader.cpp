@@ -3,11 +3,10 @@
 #include "base/bits.hpp"
 #include "base/errors.hpp"
 #include "base/time_fields.hpp"
+#include "base/utf8.hpp"
 #include "storage/cells.hpp"
 #include "storage/interner.hpp"
 #include "storage/packed_vector.hpp"
-
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <bit>
@@ -86,7 +85,7 @@ ArrowReader copying(Type type) {
           true};
 }
 
-[[noreturn]] void refuse_size(std::size_t index, WideInteger value, Type type) {
+[[noreturn]] void refuse_size(std::size_t index, Int128 value, Type type) {
   throw BadArrowValue{index,
                       type == Type::Instant
                           ? "the time is outside the years 1678 to 2261, which an instant spans"
@@ -117,20 +116,20 @@ float half_to_float(std::uint16_t bits) {
 }
 
 /// The unscaled integer of a decimal of `width` bytes.
-WideInteger decimal_at(const ArrowArray& array, std::size_t index, std::size_t width) {
+Int128 decimal_at(const ArrowArray& array, std::size_t index, std::size_t width) {
   const char* bytes = buffer_of<char>(array, 1) + index * width;
   if (width <= 8) {
     return width == 4 ? load<std::int32_t>(bytes) : load<std::int64_t>(bytes);
   }
-  const auto value = load<WideInteger>(bytes);
-  if (width == 32 && load<WideInteger>(bytes + 16) != value >> 127) {
+  const auto value = load<Int128>(bytes);
+  if (width == 32 && load<Int128>(bytes + 16) != value >> 127) {
     throw BadArrowValue{index, "the decimal has more digits than a long or a double holds"};
   }
   return value;
 }
 
 /// Two decimals of up to 15 digits never share a double, and each prints as it was written.
-double decimal_to_double(WideInteger digits, int scale, std::size_t index) {
+double decimal_to_double(Int128 digits, int scale, std::size_t index) {
   constexpr std::int64_t limit = 1'000'000'000'000'000;
   while ((digits >= limit || digits <= -limit) && digits % 10 == 0) {
     digits /= 10;
@@ -164,18 +163,12 @@ ArrowReader decimal_reader(const std::vector<int>& parameters) {
     });
   }
   return converting(Type::Long, [=](const ArrowArray& array, std::size_t index) {
-    const WideInteger value = decimal_at(array, index, width);
+    const Int128 value = decimal_at(array, index, width);
     if (value != static_cast<std::int64_t>(value)) {
       throw BadArrowValue{index, "the decimal is too large for a long"};
     }
     return static_cast<std::int64_t>(value);
   });
-}
-
-/// Returns the length of the first character of `text`, which is not positive if there is none.
-std::ptrdiff_t decode(std::string_view text, std::int32_t& code_point) {
-  return utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
-                          &code_point);
 }
 
 /// Gives a column's entries their codes, in one dictionary for as long as that pays.
@@ -202,6 +195,10 @@ public:
     }
     for (std::size_t row = 0; type == Type::String && row < codes.size(); ++row) {
       if (codes[row] >= checked_ && !is_utf8(entries[row])) {
+        if (interner_) {
+          interner_.emplace(); // Or the next batch would count the bad entry as checked.
+        }
+        checked_ = 0;
         throw BadArrowValue{first + row, "the text is not UTF-8"};
       }
     }
@@ -250,12 +247,11 @@ std::string_view view_at(const ArrowArray& array, std::size_t index) {
 }
 
 std::int32_t char_at(const ArrowArray& array, std::size_t index) {
-  const std::string_view text = text_at<std::int32_t>(array, index);
-  std::int32_t code_point = 0;
-  if (text.empty() || decode(text, code_point) != std::ssize(text)) {
+  const auto code_point = only_code_point(text_at<std::int32_t>(array, index));
+  if (!code_point) {
     throw BadArrowValue{index, "the text is not one character"};
   }
-  return code_point;
+  return static_cast<std::int32_t>(*code_point);
 }
 
 /// Metadata is a count of pairs, and then each key and value after its length.
@@ -443,26 +439,6 @@ ArrowReader plain_reader(const ArrowSchema& field) {
 }
 
 } // namespace
-
-bool is_utf8(std::string_view text) {
-  if (text.size() >= 8) {
-    auto all = load<std::uint64_t>(text.data() + text.size() - 8);
-    for (std::size_t at = 0; at + 8 < text.size(); at += 8) {
-      all |= load<std::uint64_t>(text.data() + at);
-    }
-    if ((all & 0x8080'8080'8080'8080) == 0) {
-      return true;
-    }
-  }
-  for (std::int32_t code_point = 0; !text.empty();) {
-    const auto length = static_cast<signed char>(text[0]) >= 0 ? 1 : decode(text, code_point);
-    if (length <= 0) {
-      return false;
-    }
-    text.remove_prefix(static_cast<std::size_t>(length));
-  }
-  return true;
-}
 
 ArrowReader ArrowReader::of(const ArrowSchema& field) {
   return field.dictionary != nullptr ? dictionary_reader(field) : plain_reader(field);

@@ -19,8 +19,6 @@ struct BadArrowValue : std::runtime_error {
   std::size_t index;
 };
 
-bool is_utf8(std::string_view text);
-
 /// Converts the arrays of one Arrow field.
 struct ArrowReader {
   /// Copies `count` values, from index `first` of the buffers on: the caller adds the offset.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/purger.hpp"
 #include "recycler/heap.hpp"
 
 #include <tickgraph/dictionary.hpp>
@@ -20,10 +21,7 @@ public:
   std::span<T> of(const DictionaryPtr& dictionary) {
     auto found = slots_.find(dictionary);
     if (found == slots_.end()) {
-      if (slots_.size() >= purge_at_) {
-        std::erase_if(slots_, [](const auto& entry) { return entry.first.expired(); });
-        purge_at_ = 2 * slots_.size() + 1;
-      }
+      purger_.before_insert(slots_, [](const auto& entry) { return entry.first.expired(); });
       found = slots_.emplace(dictionary, Array<T>()).first;
     }
     found->second.resize(dictionary->size(), unknown_);
@@ -32,7 +30,7 @@ public:
 
 private:
   std::map<std::weak_ptr<const Dictionary>, Array<T>, std::owner_less<>> slots_;
-  std::size_t purge_at_ = 1;
+  Purger purger_;
   T unknown_;
 };
 

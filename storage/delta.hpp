@@ -68,6 +68,11 @@ struct Delta {
     return removed.empty() && shifts.empty() && added.empty() && modified.empty();
   }
 
+  /// Shifts do not count.
+  [[nodiscard]] std::size_t row_count() const {
+    return removed.size() + added.size() + modified.size();
+  }
+
   /// The rows that this moved, given the table's rows after it.
   [[nodiscard]] MovedRows moved(const RowSet& rows_after) const;
   /// Takes a table's rows from before this to after it.

@@ -1,6 +1,5 @@
 storage_needs = [
   recycler,
-  utf8proc,
   dependency('libhwy-contrib'),
   dependency('libxxhash').partial_dependency(compile_args: true),
 ]
@@ -33,6 +32,7 @@ storage_library = static_library(
     'sorting.cpp',
     'stacked_column.cpp',
     'table_data.cpp',
+    'thin_blocks.cpp',
     'type.cpp',
     'value.cpp',
     'vectors.cpp',

@@ -1,5 +1,7 @@
 #include "storage/print.hpp"
 
+#include "base/utf8.hpp"
+
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -13,12 +15,8 @@ constexpr std::string_view ellipsis = "...";
 /// Calls `visit(bytes, code_point)` for each character. A byte that is not UTF-8 has the code -1.
 template <class Visit> void for_each_character(std::string_view text, Visit visit) {
   while (!text.empty()) {
-    std::int32_t code_point = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                         std::ssize(text), &code_point);
-    const std::size_t bytes = length > 0 ? static_cast<std::size_t>(length) : 1;
-    visit(text.substr(0, bytes), length > 0 ? code_point : -1);
-    text.remove_prefix(bytes);
+    const auto [bytes, code_point] = take_character(text);
+    visit(bytes, code_point ? static_cast<std::int32_t>(*code_point) : -1);
   }
 }
 

@@ -1,10 +1,8 @@
 #include "base/errors.hpp"
+#include "base/utf8.hpp"
 
 #include <tickgraph/value.hpp>
 
-#include <utf8proc.h>
-
-#include <array>
 #include <cmath>
 
 namespace tickgraph {
@@ -40,9 +38,9 @@ template <class T> std::string floating_text(T number) {
 }
 
 std::string char_text(std::int64_t code_point) {
-  std::array<utf8proc_uint8_t, 4> bytes{};
-  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
-  return {bytes.begin(), bytes.begin() + size};
+  std::string text;
+  append_code_point(text, static_cast<char32_t>(code_point));
+  return text;
 }
 
 std::string hex_text(std::string_view bytes) {

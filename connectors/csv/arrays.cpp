@@ -33,7 +33,7 @@ std::int64_t to_instant(const Moment& moment, const TimeZone& zone) {
     throw Complaint{"is skipped or repeated when the clocks change in its zone; add its offset, "
                     "or give a fixed one such as -05:00 in the option 'time_zone'"};
   }
-  const WideInteger instant = WideInteger{utc} * nanos_per_second + nanos % nanos_per_second;
+  const Int128 instant = Int128{utc} * nanos_per_second + nanos % nanos_per_second;
   if (instant != static_cast<std::int64_t>(instant)) {
     throw Complaint{"is outside the years 1678 to 2261, which an instant spans; make the column a "
                     "string in the option 'types'"};

@@ -1,4 +1,5 @@
 #include "connectors/parquet/metadata.hpp"
+#include "base/utf8.hpp"
 #include "connectors/arrow_bridge.hpp"
 
 #include <arrow/array/array_base.h>

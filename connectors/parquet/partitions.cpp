@@ -1,6 +1,7 @@
 #include "connectors/parquet/partitions.hpp"
 
 #include "base/errors.hpp"
+#include "base/utf8.hpp"
 #include "connectors/formats.hpp"
 #include "storage/arrow_reader.hpp"
 

@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "base/utf8.hpp"
 #include "connectors/parquet/decoders.hpp"
 #include "connectors/parquet/levels.hpp"
 #include "storage/arrow_reader.hpp"

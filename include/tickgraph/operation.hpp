@@ -12,6 +12,7 @@
 namespace tickgraph {
 
 class Table;
+struct Call;
 struct Handle;
 
 /// One string or a list of them: column names, or formulas.
@@ -35,6 +36,7 @@ public:
   Argument(List list) : content_(std::move(list)) {}
   Argument(Named named) : content_(std::move(named)) {}
   Argument(const Strings& strings);
+  Argument(const std::vector<Call>& calls);
   Argument(const Table& table);
 
   // Each is a null pointer if the argument has another shape.

@@ -31,7 +31,7 @@ struct GraphStats {
   Duration p99{};
   Duration longest{};
   Duration total{};
-  /// Wall-clock cycles that ended after the next was due.
+  /// Wall-clock or paced cycles that ended after the next was due.
   std::int64_t overruns = 0;
   /// The rows that wait for the next cycle.
   std::int64_t queued_rows = 0;

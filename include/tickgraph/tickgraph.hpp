@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole API of libtickgraph. Files are read and written by <tickgraph/connectors.hpp>.
+// The usual API of libtickgraph. Files are read and written by <tickgraph/connectors.hpp>.
 
 #include <tickgraph/arrow.hpp>
 #include <tickgraph/data_index.hpp>

@@ -44,8 +44,8 @@ Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent, Groupin
     const auto add_stored = [&](Type type) {
       return output.stored.emplace_back(add_column(type, dense));
     };
-    const bool copies = output.picks_rows() && parent_->growth == Growth::Blink;
-    const ColumnPtr results = copies ? nullptr : add_stored(output.aggregator->type());
+    output.copies = output.picks_rows() && parent_->growth == Growth::Blink;
+    const ColumnPtr results = output.copies ? nullptr : add_stored(output.aggregator->type());
     if (!output.picks_rows()) {
       columns.push_back(results);
     } else if (spares_files) {
@@ -55,8 +55,8 @@ Aggregate::Aggregate(const EnvironmentPtr& environment, TablePtr parent, Groupin
       const ColumnPtr source =
           spares_files ? copied_once(parent_->columns[column], picks.back(), environment->recyclers)
                        : parent_->columns[column];
-      columns.push_back(copies ? ColumnPtr(add_stored(source->type()))
-                               : output.aggregator->picked_from(source, results));
+      columns.push_back(output.copies ? ColumnPtr(add_stored(source->type()))
+                                      : output.aggregator->picked_from(source, results));
     }
     for (const std::string& name : output.names) {
       fields.push_back({name, columns[fields.size()]->type()});
@@ -381,7 +381,6 @@ void Aggregate::copy_keys(const TableData& source, std::span<const std::size_t> 
 Array<RowKey> Aggregate::write_results(Output& output, const Groups& old_groups,
                                        const RowSet& replaced_rows) {
   Aggregator& aggregator = *output.aggregator;
-  const bool copies = output.picks_rows() && parent_->growth == Growth::Blink;
   Array<RowKey> changed;
   for_each_part(Keys::ascending(old_groups.rows), [&](Keys rows, std::size_t offset) {
     const auto ids = std::span(old_groups.ids).subspan(offset, rows.size());
@@ -392,8 +391,8 @@ Array<RowKey> Aggregate::write_results(Output& output, const Groups& old_groups,
     } else {
       results = aggregator.results(ids);
       differing = differing_rows(results,
-                                 copies ? Chunk::repeat(Value::null(Type::Long), rows.size())
-                                        : output.stored[0]->read(rows, Version::Current),
+                                 output.copies ? Chunk::repeat(Value::null(Type::Long), rows.size())
+                                               : output.stored[0]->read(rows, Version::Current),
                                  [&](std::size_t row) {
                                    return output.picks_rows() && !results.is_null(row) &&
                                           replaced_rows.has_any(results.cells<RowKey>()[row],
@@ -426,7 +425,7 @@ Array<RowKey> Aggregate::write_results(Output& output, const Groups& old_groups,
 }
 
 void Aggregate::store(Output& output, Keys rows, const Chunk& results, Cells cells) {
-  if (!output.picks_rows() || parent_->growth != Growth::Blink) {
+  if (!output.copies) {
     output.stored[0]->write(rows, results, cells);
     return;
   }

@@ -33,7 +33,9 @@ public:
 
 private:
   struct Output : AggregateOutput {
-    /// Its results; or for a blink parent, copies of the picked columns.
+    /// Whether it stores the columns of the rows that it picks, since a blink parent will not.
+    bool copies = false;
+    /// Its results, or those copies.
     std::vector<std::shared_ptr<ArrayColumn>> stored{};
     std::size_t first_column = 0;
 

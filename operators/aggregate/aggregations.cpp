@@ -1,6 +1,7 @@
 #include "base/errors.hpp"
 #include "operators/aggregate/aggregate.hpp"
 #include "operators/aggregate/group_columns.hpp"
+#include "operators/chain.hpp"
 #include "operators/host_functions.hpp"
 #include "operators/select/projection.hpp"
 
@@ -73,8 +74,8 @@ public:
   }
 
   [[nodiscard]] BoundFormula filter(const std::string& text) const {
-    const std::vector<Field> fields(parent().schema.begin(), parent().schema.end());
-    BoundFormula filter(Formula::filter(text, scope_of(fields)), parent().columns, parent(), 0);
+    BoundFormula filter(Formula::filter(text, scope_of(parent().schema)), parent().columns,
+                        parent(), 0);
     if (!filter.is_pure()) {
       fail(ErrorKind::InvalidArgument,
            "\"{}\" would give other values on every read; store it with update, and count by that "

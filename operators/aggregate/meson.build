@@ -7,6 +7,8 @@ operator_sources += files(
   'members.cpp',
   'percentiles.cpp',
   'picked_rows.cpp',
+  'pickers.cpp',
   'statistics.cpp',
   'totals.cpp',
+  'unique.cpp',
 )

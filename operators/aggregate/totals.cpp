@@ -145,7 +145,7 @@ long double Moments::spread() const {
     digits.push_back(static_cast<std::uint32_t>(carry));
   }
   // Four digits are more than a long double holds.
-  __uint128_t leading = 0;
+  UInt128 leading = 0;
   for (; !digits.empty() && leading >> 96 == 0; digits.pop_back()) {
     leading = leading << 32 | digits.back();
   }

@@ -12,7 +12,6 @@
 
 namespace tickgraph {
 
-using Int128 = __int128_t;
 #if LDBL_MANT_DIG >= 113
 using Quad = long double;
 #else
@@ -165,7 +164,7 @@ public:
       return;
     }
     const Binary number = Binary::of(term);
-    const __uint128_t square = __uint128_t{number.digits} * number.digits;
+    const UInt128 square = UInt128{number.digits} * number.digits;
     sum_.add_finite(number, sign);
     low_squares_.add_finite({static_cast<std::uint64_t>(square), 2 * number.exponent, 1}, sign);
     high_squares_.add_finite(

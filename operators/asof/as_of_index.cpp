@@ -1,5 +1,6 @@
 #include "operators/asof/as_of_index.hpp"
 
+#include "operators/join/longs.hpp"
 #include "operators/operator.hpp"
 #include "storage/sorting.hpp"
 
@@ -186,7 +187,7 @@ std::vector<Chunk> AsOfIndex::look_up(const RowSet& left_rows, Executor& executo
       }
       matches[index] = match != nullptr ? row_of(*match) : no_row;
     }
-    mark_unmatched(results[segment]);
+    null_negatives(results[segment]);
   });
   return results;
 }

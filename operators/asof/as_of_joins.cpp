@@ -2,6 +2,7 @@
 #include "operators/asof/as_of_index.hpp"
 #include "operators/asof/sweep.hpp"
 #include "operators/join/join_columns.hpp"
+#include "operators/join/longs.hpp"
 #include "operators/keys/sort_keys.hpp"
 #include "operators/operations.hpp"
 #include "storage/sorting.hpp"
@@ -93,7 +94,7 @@ private:
       Chunk matches(Type::Long, rows.size());
       std::copy_n(&restamped.right_rows[first], rows.size(),
                   matches.mutable_cells<RowKey>().data());
-      mark_unmatched(matches);
+      null_negatives(matches);
       right_rows_->write(rows, matches, Cells::MaybeUsed);
     });
     return row_set_of_unsorted(restamped.modified);

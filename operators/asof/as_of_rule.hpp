@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/bits.hpp"
 #include "operators/keys/key_reader.hpp"
 #include "storage/all_keys.hpp"
 #include "storage/segments.hpp"
@@ -26,18 +25,5 @@ struct AsOfSide {
     return table->columns[columns.back()]->read(rows, version);
   }
 };
-
-/// Makes null the cells of `right_rows` that hold `no_row`.
-inline void mark_unmatched(Chunk& right_rows) {
-  const auto rows = right_rows.cells<RowKey>();
-  RowKey all = 0;
-  for (const RowKey row : rows) {
-    all |= row;
-  }
-  std::uint64_t* const valid = all == no_row ? right_rows.mutable_validity() : nullptr;
-  for (std::size_t index = 0; valid != nullptr && index < rows.size(); ++index) {
-    assign_bit(valid, index, rows[index] != no_row);
-  }
-}
 
 } // namespace tickgraph

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/bits.hpp"
 #include "storage/interner.hpp"
 #include "storage/keys.hpp"
 
@@ -8,7 +9,7 @@
 namespace tickgraph {
 
 /// A row's stamp above its key: a bit that is clear for null, a word, and 63 bits.
-using Stamp = __uint128_t;
+using Stamp = UInt128;
 
 inline constexpr std::uint64_t stamp_row_mask = ~std::uint64_t{0} >> 1;
 

@@ -1,5 +1,6 @@
 #include "operators/asof/sweep.hpp"
 
+#include "operators/join/longs.hpp"
 #include "operators/keys/ordered_word.hpp"
 #include "operators/operator.hpp"
 #include "storage/cells.hpp"
@@ -172,7 +173,7 @@ bool join_part(Part& part, Reader left, Reader right, bool takes_equal, const Ke
       matches[l] = part.latest[static_cast<Id>(left.groups[l] + 1)];
     }
     left.turn(matches);
-    mark_unmatched(result);
+    null_negatives(result);
   }
   return stamp <= part.stamp_limit;
 }

@@ -1,6 +1,7 @@
 #include "operators/filter/filter_views.hpp"
 
 #include "base/errors.hpp"
+#include "operators/chain.hpp"
 #include "operators/host_functions.hpp"
 #include "operators/select/projection.hpp"
 
@@ -24,8 +25,7 @@ OperatorPtr make_filter(const OperationKind& kind, const Request& request) {
     return kind.make(request);
   }
   const Schema& schema = request.parent->schema;
-  const std::vector<Field> fields(schema.begin(), schema.end());
-  const FormulaScope scope{fields, request.params, request.environment->functions->registry(),
+  const FormulaScope scope{schema, request.params, request.environment->functions->registry(),
                            true};
   std::vector<Projection::View> views;
   bool reads_other_rows = false;
@@ -53,8 +53,8 @@ OperatorPtr make_filter(const OperationKind& kind, const Request& request) {
   };
   OperatorPtr viewing = std::make_unique<Projection>(request, views);
   OperatorPtr filtering = kind.make(after(viewing));
-  std::vector<ColumnPair> columns(fields.size());
-  std::ranges::transform(fields, columns.begin(),
+  std::vector<ColumnPair> columns(schema.size());
+  std::ranges::transform(schema, columns.begin(),
                          [](const Field& field) { return ColumnPair{field.name, field.name}; });
   OperatorPtr dropping = std::make_unique<Projection>(after(filtering), columns);
   return chain(chain(std::move(viewing), std::move(filtering)), std::move(dropping));

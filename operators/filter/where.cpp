@@ -19,8 +19,8 @@ public:
   Where(const Request& request, bool one_is_enough)
       : RowFilter(request.environment), one_is_enough_(one_is_enough) {
     const TableData& parent = *request.parent;
-    const std::vector<Field> fields(parent.schema.begin(), parent.schema.end());
-    const FormulaScope scope{fields, request.params, request.environment->functions->registry()};
+    const FormulaScope scope{parent.schema, request.params,
+                             request.environment->functions->registry()};
     const Expressions expressions = request.arguments.expressions("filters");
     check_barriers(expressions, Role::Filter);
     std::vector<std::size_t> columns;

@@ -120,7 +120,7 @@ void add_time_operators(FunctionRegistry& registry) {
     if (parts == 0) {
       fail(ErrorKind::Evaluation, "a duration cannot be divided by 0");
     }
-    return Duration(checked_nanos(WideInteger{length.count()} / parts));
+    return Duration(checked_nanos(Int128{length.count()} / parts));
   });
   registry.add("-", {Type::Duration}, [](Call& call) {
     return call.forward("-", {call.constant(Duration(0)), call.arguments[0]});

@@ -31,7 +31,7 @@ public:
 
   [[nodiscard]] Instant instant_at(Date date, TimeOfDay time) const {
     const int64_t nanos = time.since_midnight.count();
-    const WideInteger seconds =
+    const Int128 seconds =
         zone_.to_utc(date.time_since_epoch().count() * seconds_per_day + nanos / nanos_per_second);
     return Instant(Duration(checked_nanos(seconds * nanos_per_second + nanos % nanos_per_second)));
   }

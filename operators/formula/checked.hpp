@@ -9,14 +9,14 @@
 
 namespace tickgraph::formula {
 
-template <class T> T checked(WideInteger number, const char* problem) {
+template <class T> T checked(Int128 number, const char* problem) {
   if (number != static_cast<T>(number)) {
     fail(ErrorKind::Evaluation, "{}", problem);
   }
   return static_cast<T>(number);
 }
 
-template <class T> T checked_integer(WideInteger number) {
+template <class T> T checked_integer(Int128 number) {
   return checked<T>(number, sizeof(T) < sizeof(std::int64_t)
                                 ? "the result overflows its type; cast an argument to long"
                                 : "the result overflows long; cast an argument to double");
@@ -25,7 +25,7 @@ template <class T> T checked_integer(WideInteger number) {
 inline constexpr const char* time_out_of_range =
     "the time is out of range; instants span the years 1678 to 2261, and durations 292 years";
 
-inline std::int64_t checked_nanos(WideInteger nanos) {
+inline std::int64_t checked_nanos(Int128 nanos) {
   return checked<std::int64_t>(nanos, time_out_of_range);
 }
 

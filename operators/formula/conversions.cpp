@@ -67,7 +67,7 @@ Value period_length(std::string_view text) {
     fail(ErrorKind::InvalidArgument,
          "months and years have no fixed length; add such a period to a date, or give days");
   }
-  return Duration(checked_nanos(WideInteger{Period::parse(text).days} * nanos_per_day));
+  return Duration(checked_nanos(Int128{Period::parse(text).days} * nanos_per_day));
 }
 
 NodePtr convert_at(Builder& builder, NodePtr node, Type type, Place place) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/purger.hpp"
+
 #include <tickgraph/dictionary.hpp>
 
 #include <map>
@@ -17,17 +19,14 @@ public:
     if (const auto found = states_.find(dictionary); found != states_.end()) {
       return found->second;
     }
-    if (states_.size() >= purge_at_) {
-      std::erase_if(states_, [](const auto& entry) { return entry.first.expired(); });
-      purge_at_ = 2 * states_.size() + 1;
-    }
+    purger_.before_insert(states_, [](const auto& entry) { return entry.first.expired(); });
     return states_[dictionary];
   }
 
 private:
   std::mutex mutex_;
   std::map<std::weak_ptr<const Dictionary>, State, std::owner_less<>> states_;
-  std::size_t purge_at_ = 1;
+  Purger purger_;
 };
 
 } // namespace tickgraph::formula

@@ -20,7 +20,7 @@ using TotalOf = std::conditional_t<std::is_floating_point_v<T>, CompensatedTotal
 inline double result_of(const CompensatedTotal& total) { return total.divided_by(1); }
 
 inline std::int64_t result_of(const IntegerTotal& total) {
-  return checked_integer<std::int64_t>(total.fits_long() ? total.as_long() : WideInteger{1} << 64);
+  return checked_integer<std::int64_t>(total.fits_long() ? total.as_long() : Int128{1} << 64);
 }
 
 template <class T> std::optional<T> only_if(bool present, T value) {
@@ -70,7 +70,7 @@ struct IntegerProduct {
   using Cell = std::int64_t;
   void add(Cell value) {
     // Only a zero makes the magnitude smaller, so stopping once it is too large loses nothing.
-    constexpr WideInteger largest = WideInteger{1} << 63;
+    constexpr Int128 largest = Int128{1} << 63;
     if (value == 0 || (product >= -largest && product <= largest)) {
       product *= value;
     }
@@ -78,7 +78,7 @@ struct IntegerProduct {
   }
   std::optional<Cell> result() { return only_if(has_value, checked_integer<Cell>(product)); }
 
-  WideInteger product = 1;
+  Int128 product = 1;
   bool has_value = false;
 };
 

@@ -1,8 +1,7 @@
 #include "operators/formula/lexer.hpp"
 
+#include "operators/formula/names.hpp"
 #include "operators/formula/text.hpp"
-
-#include <utf8proc.h>
 
 namespace tickgraph::formula {
 namespace {
@@ -12,20 +11,6 @@ constexpr std::string_view single_symbols = "+-*/%<>=!&|^?:.,()[]";
 constexpr std::string_view refused_symbols[] = {">>>", "<<", ">>", "++", "--", "~"};
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-bool is_name_part(char32_t letter) {
-  const auto category = utf8proc_category(static_cast<utf8proc_int32_t>(letter));
-  return letter == '_' || letter == '$' ||
-         (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ND);
-}
-
-std::size_t name_size(std::string_view text) {
-  std::size_t size = 0;
-  for (std::string_view rest = text; !rest.empty() && is_name_part(take_code_point(rest));) {
-    size = text.size() - rest.size();
-  }
-  return size;
-}
 
 /// Takes all that could belong to a number, so that `1x` is one bad number.
 std::size_t number_size(std::string_view text) {

@@ -191,12 +191,11 @@ Value number_literal(std::string_view text, bool negative) {
 std::string unquote(std::string_view quoted) {
   std::string content;
   for (std::string_view rest = quoted.substr(1, quoted.size() - 2); !rest.empty();) {
-    const std::size_t before = rest.size();
-    const char32_t letter = take_code_point(rest);
-    if (letter == replacement_character && before - rest.size() == 1) {
+    const std::optional<char32_t> letter = take_character(rest).code_point;
+    if (!letter) {
       fail(ErrorKind::InvalidArgument, "this text is not UTF-8");
     }
-    append_code_point(content, letter == '\\' ? take_escape(rest) : letter);
+    append_code_point(content, letter == '\\' ? take_escape(rest) : *letter);
   }
   return content;
 }
@@ -258,7 +257,7 @@ Value adapt_to(Type type, const Value& value) {
   std::string_view text = value.as_string();
   switch (type.scalar()) {
   case Type::Char:
-    return count_code_points(text) == 1 ? take_code_point(text) : value;
+    return only_code_point(text) ? take_code_point(text) : value;
   case Type::Bytes:
     return value.to(type);
   case Type::Instant:

@@ -1,28 +1,36 @@
 #include "operators/formula/names.hpp"
 
 #include "base/errors.hpp"
+#include "base/utf8.hpp"
+
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <cctype>
 
 namespace tickgraph {
-namespace {
 
-constexpr std::string_view reserved_names =
-    " i ii k in not true false null abstract assert boolean break byte case catch char class const"
-    " continue default do double else enum extends final finally float for goto if implements"
-    " import instanceof int interface long native new package private protected public return"
-    " short static strictfp super switch synchronized this throw throws transient try void"
-    " volatile while ";
+bool is_name_part(char32_t letter) {
+  const auto category = utf8proc_category(static_cast<utf8proc_int32_t>(letter));
+  // From the letters through the marks to the decimal digits.
+  return letter == '_' || letter == '$' ||
+         (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ND);
+}
 
-} // namespace
+std::size_t name_size(std::string_view text) {
+  std::size_t size = 0;
+  for (std::string_view rest = text; !rest.empty() && is_name_part(take_code_point(rest));) {
+    size = text.size() - rest.size();
+  }
+  return size;
+}
 
 bool is_identifier(std::string_view name) {
-  const auto is_letter = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c == '$' || c >= 0x80;
-  };
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-         std::ranges::all_of(name, is_letter);
+  return !name.empty() && (name[0] < '0' || name[0] > '9') && name_size(name) == name.size();
+}
+
+bool is_reserved(std::string_view name) {
+  constexpr std::string_view words[] = {"i", "ii", "k", "in", "not", "true", "false", "null"};
+  return std::ranges::count(words, name) > 0;
 }
 
 void check_column_name(std::string_view name) {
@@ -30,7 +38,7 @@ void check_column_name(std::string_view name) {
     fail(ErrorKind::InvalidArgument,
          "'{}' cannot name a column: use letters, digits and _, and begin with a letter", name);
   }
-  if (reserved_names.find(fmt::format(" {} ", name)) != std::string_view::npos) {
+  if (is_reserved(name)) {
     fail(ErrorKind::InvalidArgument, "'{}' is a reserved word, so it cannot name a column", name);
   }
 }

@@ -91,7 +91,7 @@ public:
 
   /// What a node and all beneath it come to.
   struct Traits {
-    std::size_t depth = 1;
+    std::size_t depth = 0;
     /// The string column of the input that alone decides the value.
     int column = no_column;
     Cost cost = Cost::Slight;

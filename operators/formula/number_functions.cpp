@@ -59,9 +59,7 @@ Kernel kernel_for(simd::Unary operation) {
 }
 
 template <class T> struct Absolute {
-  T operator()(T number) const {
-    return checked_integer<T>(number < 0 ? -WideInteger{number} : number);
-  }
+  T operator()(T number) const { return checked_integer<T>(number < 0 ? -Int128{number} : number); }
 };
 
 int64_t round_half_up(double number) {
@@ -106,7 +104,7 @@ private:
     int64_t past =
         floor_modulo(value, interval) - (offset == 0 ? 0 : floor_modulo(offset, interval));
     past += past < 0 ? interval : 0;
-    edge_ = checked<T>(WideInteger{value} - past + (Edge > 0 && past > 0 ? interval : 0),
+    edge_ = checked<T>(Int128{value} - past + (Edge > 0 && past > 0 ? interval : 0),
                        "the edge of the bin is out of the range of its type");
     interval_ = interval;
     offset_ = offset;

@@ -92,7 +92,7 @@ private:
   class Nested {
   public:
     explicit Nested(Parser& parser) : depth_(parser.depth_) {
-      if (++depth_ > deepest_nesting) {
+      if (depth_++ > deepest_nesting) {
         parser.source_.fail(ErrorKind::InvalidArgument, parser.peek().place,
                             "the formula nests more than {} deep; split it into several columns",
                             deepest_nesting);

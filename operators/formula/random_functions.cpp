@@ -37,11 +37,9 @@ template <class T> void require_range(T low, T high) {
 }
 
 int64_t random_long(int64_t bits, int64_t low, int64_t high) {
-  __extension__ using WideUnsigned = unsigned __int128;
   require_range(low, high);
-  const auto size = static_cast<WideUnsigned>(WideInteger{high} - low);
-  return static_cast<int64_t>(low +
-                              static_cast<WideInteger>(size * static_cast<uint64_t>(bits) >> 64));
+  const auto size = static_cast<UInt128>(Int128{high} - low);
+  return static_cast<int64_t>(low + static_cast<Int128>(size * static_cast<uint64_t>(bits) >> 64));
 }
 
 template <class T> struct RandomFloating {

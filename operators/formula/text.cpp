@@ -30,43 +30,6 @@ bool append_capital_letters(std::string& text, char32_t letter) {
 
 } // namespace
 
-char32_t take_code_point(std::string_view& text) {
-  utf8proc_int32_t code_point = static_cast<unsigned char>(text[0]);
-  utf8proc_ssize_t size = 1;
-  if (code_point >= 0x80) {
-    size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                            std::ssize(text), &code_point);
-  }
-  text.remove_prefix(size > 0 ? static_cast<std::size_t>(size) : 1);
-  return size > 0 ? static_cast<char32_t>(code_point) : replacement_character;
-}
-
-void append_code_point(std::string& text, char32_t code_point) {
-  if (code_point < 0x80) {
-    text += static_cast<char>(code_point);
-    return;
-  }
-  std::array<utf8proc_uint8_t, 4> bytes{};
-  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
-  text.append(reinterpret_cast<const char*>(bytes.data()), static_cast<std::size_t>(size));
-}
-
-std::size_t count_code_points(std::string_view text) {
-  std::size_t count = 0;
-  for (; !text.empty(); ++count) {
-    take_code_point(text);
-  }
-  return count;
-}
-
-std::size_t offset_of_code_point(std::string_view text, std::size_t index) {
-  std::string_view rest = text;
-  for (; index > 0 && !rest.empty(); --index) {
-    take_code_point(rest);
-  }
-  return index == 0 ? text.size() - rest.size() : std::string_view::npos;
-}
-
 char32_t change_case(char32_t letter, LetterCase wanted) {
   if (letter < 0x80) {
     const char32_t first = wanted == LetterCase::Upper ? U'a' : U'A';

@@ -1,20 +1,12 @@
 #pragma once
 
+#include "base/utf8.hpp"
+
 #include <cstddef>
 #include <string>
 #include <string_view>
 
 namespace tickgraph::formula {
-
-/// What `take_code_point` gives for a byte that is not UTF-8.
-inline constexpr char32_t replacement_character = 0xFFFD;
-
-/// Removes the first code point of `text`, which is not empty.
-char32_t take_code_point(std::string_view& text);
-void append_code_point(std::string& text, char32_t code_point);
-std::size_t count_code_points(std::string_view text);
-/// The byte at which code point `index` starts, or `npos` if that is past the end.
-std::size_t offset_of_code_point(std::string_view text, std::size_t index);
 
 enum class LetterCase : unsigned char { Lower, Upper, Folded };
 

@@ -11,8 +11,8 @@ namespace {
 using std::int64_t;
 using std::string_view;
 
-WideInteger nanos_between(Instant start, Instant end) {
-  return WideInteger{end.time_since_epoch().count()} - start.time_since_epoch().count();
+Int128 nanos_between(Instant start, Instant end) {
+  return Int128{end.time_since_epoch().count()} - start.time_since_epoch().count();
 }
 
 template <int64_t unit> void add_epoch_unit(FunctionRegistry& registry, string_view name) {
@@ -20,7 +20,7 @@ template <int64_t unit> void add_epoch_unit(FunctionRegistry& registry, string_v
     return floor_divide(instant.time_since_epoch().count(), unit);
   });
   add_rowwise(registry, fmt::format("epoch{}ToInstant", name), [](int64_t offset) {
-    return Instant(Duration(checked_nanos(WideInteger{offset} * unit)));
+    return Instant(Duration(checked_nanos(Int128{offset} * unit)));
   });
 }
 

@@ -42,7 +42,7 @@ Chunk last_elements(const KernelInput& input, std::span<const Vectors> vectors) 
 Chunk sub_vector(const Vectors& vectors, std::size_t row, int64_t from, int64_t to) {
   const auto size = static_cast<int64_t>(vectors.size(row));
   const int64_t inside = std::clamp<int64_t>(to, 0, size) - std::clamp<int64_t>(from, 0, size);
-  if (to < from || WideInteger{to} - from - inside > most_padding) {
+  if (to < from || Int128{to} - from - inside > most_padding) {
     fail(ErrorKind::Evaluation, "{} to {} is not a range in or near a vector of size {}", from, to,
          size);
   }

@@ -9,8 +9,8 @@ namespace tickgraph {
 using StoredColumns = std::span<const std::shared_ptr<ArrayColumn>>;
 
 /// Copies `rows` of each column of `from` to unused keys of its twin in `to`, from `first` on.
-void copy_rows(const TableData& from, const RowSet& rows, StoredColumns to, RowKey first,
-               Executor& executor);
+void store_rows(const TableData& from, const RowSet& rows, StoredColumns to, RowKey first,
+                Executor& executor);
 
 /// Copies of the first `count` rows that the parent adds, starting with those that it has.
 OperatorPtr keep_first_rows(const Request& request, std::size_t count);

@@ -1,8 +1,7 @@
 #include "base/errors.hpp"
 #include "base/instants.hpp"
 #include "operators/history/histories.hpp"
-
-#include <boost/unordered/unordered_flat_map.hpp>
+#include "recycler/flat_map.hpp"
 
 #include <limits>
 
@@ -52,9 +51,7 @@ public:
   [[nodiscard]] Nanos earliest() const { return heap_.empty() ? latest_time : heap_.front().first; }
 
 private:
-  boost::unordered_flat_map<std::uint64_t, Nanos, boost::hash<std::uint64_t>, std::equal_to<>,
-                            HeapAllocator<std::pair<const std::uint64_t, Nanos>>>
-      times_;
+  FlatMap<std::uint64_t, Nanos> times_;
   Array<std::pair<Nanos, std::uint64_t>> heap_;
 };
 
@@ -159,7 +156,7 @@ private:
 
   Delta copy_arrivals(const RowSet& arrived, Nanos cutoff) {
     const RowSet kept = recent_rows(*parent_->columns[time_column_], arrived, cutoff, nullptr);
-    copy_rows(*parent_, kept, stored(), next_key_, executor());
+    store_rows(*parent_, kept, stored(), next_key_, executor());
     Delta out{.added = watch(RowSet::range(next_key_, kept.size()), cutoff)};
     next_key_ += std::ssize(kept);
     rows().insert(out.added);

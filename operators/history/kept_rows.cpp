@@ -34,8 +34,8 @@ private:
         std::min(in.added.size(), keeps_first_ ? count_ - rows().size() : count_);
     Delta out{.removed = rows().slice(0, std::max(rows().size() + taken, count_) - count_),
               .added = RowSet::range(next_key_, taken)};
-    copy_rows(*parent_, in.added.slice(keeps_first_ ? 0 : in.added.size() - taken, taken), stored(),
-              next_key_, executor());
+    store_rows(*parent_, in.added.slice(keeps_first_ ? 0 : in.added.size() - taken, taken),
+               stored(), next_key_, executor());
     next_key_ += static_cast<RowKey>(taken);
     out.apply_to(rows());
     return out;
@@ -50,8 +50,8 @@ private:
 
 } // namespace
 
-void copy_rows(const TableData& from, const RowSet& rows, StoredColumns to, RowKey first,
-               Executor& executor) {
+void store_rows(const TableData& from, const RowSet& rows, StoredColumns to, RowKey first,
+                Executor& executor) {
   if (rows.empty()) {
     return;
   }

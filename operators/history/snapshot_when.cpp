@@ -104,7 +104,7 @@ private:
                                                      environment()->recyclers);
       columns_[column]->replace(copies[column]);
     }
-    copy_rows(*source_, source_->rows(), copies, 0, executor());
+    store_rows(*source_, source_->rows(), copies, 0, executor());
   }
 
   std::vector<std::shared_ptr<ReplacedColumn>> columns_;

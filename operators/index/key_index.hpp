@@ -1,17 +1,12 @@
 #pragma once
 
 #include "operators/keys/delta_splitter.hpp"
-
-#include <boost/unordered/unordered_flat_map.hpp>
+#include "recycler/flat_map.hpp"
 
 #include <optional>
 #include <shared_mutex>
 
 namespace tickgraph {
-
-template <class Key, class Mapped>
-using FlatMap = boost::unordered_flat_map<Key, Mapped, boost::hash<Key>, std::equal_to<>,
-                                          HeapAllocator<std::pair<const Key, Mapped>>>;
 
 /// The state of a data index: a row for each key of a source table, with the source's rows that
 /// have it. Only `look_up`, `last_change_step` and the count of uses are for any thread.

@@ -1,5 +1,6 @@
 #include "operators/join/joins.hpp"
 #include "operators/join/left_keys.hpp"
+#include "operators/join/longs.hpp"
 #include "storage/segments.hpp"
 
 namespace tickgraph {

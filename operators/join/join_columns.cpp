@@ -37,7 +37,7 @@ JoinKeys::JoinKeys(const Schema& left_schema, const Schema& right_schema,
     if (const std::size_t doubled = equation.find("=="); doubled != std::string::npos) {
       equation.erase(doubled, 1);
     }
-    const ColumnPair pair = ColumnPair::parse(equation);
+    const ColumnPair pair = ColumnPair::split(equation);
     left.push_back(column_of(left_schema, "left", pair.result));
     right.push_back(column_of(right_schema, "right", pair.source));
     fields.push_back(left_schema[left.back()]);

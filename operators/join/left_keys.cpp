@@ -1,5 +1,7 @@
 #include "operators/join/left_keys.hpp"
 
+#include "operators/differing_rows.hpp"
+#include "operators/join/longs.hpp"
 #include "storage/segments.hpp"
 
 namespace tickgraph {
@@ -81,21 +83,13 @@ void LeftKeys::look_up_again(const RowSet& rows) {
   RowSetBuilder changed;
   for_each_run(rows, [&](Keys run) {
     const Chunk now = values_of(run);
+    // The old values are dropped before the write, which would otherwise copy their block.
+    const std::vector<std::uint32_t> positions = differing_rows(
+        values()->read(run, Version::Current), now, [](std::uint32_t /*row*/) { return false; });
     Array<RowKey> keys;
-    std::vector<std::uint32_t> positions;
-    {
-      // While this view of the column lives, a write would copy its block.
-      const Chunk before = values()->read(run, Version::Current);
-      const auto old_cells = before.cells<std::int64_t>();
-      const auto new_cells = now.cells<std::int64_t>();
-      for (std::uint32_t row = 0; row < run.size(); ++row) {
-        if (before.is_null(row) != now.is_null(row) ||
-            (!now.is_null(row) && old_cells[row] != new_cells[row])) {
-          changed.add(run[row]);
-          keys.push_back(run[row]);
-          positions.push_back(row);
-        }
-      }
+    for (const std::uint32_t row : positions) {
+      changed.add(run[row]);
+      keys.push_back(run[row]);
     }
     if (!keys.empty()) {
       stored()[0]->write(Keys::ascending(keys), now.take(positions), Cells::MaybeUsed);
@@ -108,42 +102,6 @@ Chunk LeftKeys::values_of(Keys rows) const {
   std::array<KeyTable::Id, block_rows> ids; // NOLINT(*-member-init)
   reader_.find(keys_, rows, ids.data());
   return translate_(rows, {ids.data(), rows.size()});
-}
-
-void Longs::grow(std::size_t size) {
-  if (size > size_) {
-    const Keys fresh = Keys::range(static_cast<RowKey>(size_), size - size_);
-    for_each_part(fresh, [&](Keys part, std::size_t /*offset*/) {
-      column_->write(part, Chunk::repeat(Value::null(Type::Long), part.size()), Cells::Unused);
-    });
-    size_ = size;
-  }
-}
-
-void Longs::flush(const Step& step) {
-  const Array<RowKey> cells = std::exchange(cells_, {});
-  const Array<std::int64_t> values = std::exchange(values_, {});
-  for_each_part(Keys(cells), [&](Keys part, std::size_t offset) {
-    Chunk chunk(Type::Long, part.size());
-    std::copy_n(values.data() + offset, part.size(), chunk.mutable_cells<std::int64_t>().data());
-    null_negatives(chunk);
-    column_->write(part, chunk, step.is_first_load ? Cells::Unused : Cells::MaybeUsed);
-  });
-}
-
-void null_negatives(Chunk& longs) {
-  const auto cells = longs.cells<std::uint64_t>();
-  std::uint64_t any = 0;
-  for (const std::uint64_t cell : cells) {
-    any |= cell;
-  }
-  for (std::size_t base = 0; any >> 63 != 0 && base < cells.size(); base += 64) {
-    std::uint64_t nulls = 0;
-    for (std::size_t bit = std::min<std::size_t>(64, cells.size() - base); bit-- > 0;) {
-      nulls = 2 * nulls + (cells[base + bit] >> 63);
-    }
-    longs.mutable_validity()[base / 64] &= ~nulls;
-  }
 }
 
 } // namespace tickgraph

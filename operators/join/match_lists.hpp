@@ -1,6 +1,7 @@
 #pragma once
 
 #include "operators/join/left_keys.hpp"
+#include "operators/join/longs.hpp"
 
 namespace tickgraph {
 

@@ -5,6 +5,7 @@ operator_sources += files(
   'join_columns.cpp',
   'joins.cpp',
   'left_keys.cpp',
+  'longs.cpp',
   'match_lists.cpp',
   'natural_join.cpp',
 )

@@ -1,6 +1,7 @@
 #include "base/errors.hpp"
 #include "operators/join/joins.hpp"
 #include "operators/join/left_keys.hpp"
+#include "operators/join/longs.hpp"
 #include "operators/keys/describe_key.hpp"
 #include "storage/redirected_column.hpp"
 

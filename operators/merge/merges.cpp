@@ -1,6 +1,7 @@
 #include "operators/merge/merges.hpp"
 
 #include "base/errors.hpp"
+#include "operators/chain.hpp"
 #include "operators/keys/describe_key.hpp"
 #include "operators/merge/same_columns.hpp"
 #include "operators/sort/sort.hpp"

@@ -41,7 +41,7 @@ Array<std::uint32_t> latest_values(std::span<const Parcel> parcels, const RowSet
 
 Parcel Parcel::of(const TableData& table, const Delta& delta) {
   RowSet rows = delta.added.unite(delta.modified);
-  Batch values = copy_rows(table, rows);
+  Batch values = batch_of_rows(table, rows);
   return {delta, std::move(rows), std::move(values)};
 }
 

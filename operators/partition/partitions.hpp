@@ -89,7 +89,7 @@ constexpr bool is_large(std::size_t keys, std::size_t rows) {
 template <class Visit>
 void for_each_key(Executor& executor, std::size_t count, bool side_by_side, Visit visit) {
   const std::size_t part_size = std::clamp<std::size_t>(count / 16, 1, 256);
-  executor.run_if(side_by_side, (count + part_size - 1) / part_size, [&](std::size_t part) {
+  executor.run_if(side_by_side, divide_up(count, part_size), [&](std::size_t part) {
     const std::size_t end = std::min(count, (part + 1) * part_size);
     for (std::size_t index = part * part_size; index < end; ++index) {
       visit(index);

@@ -176,7 +176,7 @@ public:
 private:
   Delta step(const Step& step) override {
     const DeltaPtr& in = step.parents[0];
-    const std::size_t rows = in->added.size() + in->removed.size() + in->modified.size();
+    const std::size_t rows = in->row_count();
     executor().run_if(rows >= parallel_rows / 8, rollup_->level_count(), [&](std::size_t level) {
       if (const DeltaPtr delta = level < groups_.size() ? groups_[level]->run(step) : in) {
         rollup_->follow(level, *delta);

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "recycler/flat_map.hpp"
 #include "storage/array_column.hpp"
-
-#include <boost/unordered/unordered_flat_map.hpp>
 
 // Redirections from the keys of a table's rows to dense cells. Each is a column of cell numbers.
 
@@ -50,8 +49,7 @@ public:
   [[nodiscard]] ColumnPtr freeze(Freezer& freezer) const override;
 
 private:
-  using Map = boost::unordered_flat_map<RowKey, RowKey, boost::hash<RowKey>, std::equal_to<>,
-                                        Array<std::pair<const RowKey, RowKey>>::allocator_type>;
+  using Map = FlatMap<RowKey, RowKey>;
 
   /// Unmaps the keys, and returns their cells in the same order.
   Array<RowKey> take(const RowSet& keys);

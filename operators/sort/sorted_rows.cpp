@@ -221,8 +221,8 @@ void SortedRows::respread(std::size_t index, std::size_t leaf_count, const KeyWo
 
   // In 32.32 fixed point, which spares a division for each entry.
   const std::uint64_t stride =
-      static_cast<std::uint64_t>((static_cast<__uint128_t>(parts * slots) << 32) / total);
-  __uint128_t position = stride / 2;
+      static_cast<std::uint64_t>((static_cast<UInt128>(parts * slots) << 32) / total);
+  UInt128 position = stride / 2;
   const auto place = [&](const KeyWords& from, std::size_t entry, bool is_fresh) {
     const auto slot = static_cast<std::size_t>(position >> 32);
     leaves_[index + slot / block_rows]->put(slot % block_rows, from, entry, is_fresh);

@@ -1,6 +1,5 @@
 operator_sources += files(
   'appender.cpp',
-  'delta_source.cpp',
   'keyed_source.cpp',
   'lazy_source.cpp',
   'replay.cpp',

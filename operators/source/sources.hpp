@@ -20,9 +20,6 @@ OperatorPtr make_stream_source(const EnvironmentPtr& environment, const Schema& 
 /// Takes `edit::Add` and `edit::Remove`.
 OperatorPtr make_keyed_source(const EnvironmentPtr& environment, const Schema& schema,
                               const std::vector<std::string>& key_columns);
-/// Takes one `edit::Change` a cycle, which must keep the promise of `growth`.
-OperatorPtr make_delta_source(const EnvironmentPtr& environment, const Schema& schema,
-                              Growth growth);
 
 struct Timer {
   Duration period;

@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "operators/aggregate/aggregate.hpp"
+#include "operators/chain.hpp"
 #include "operators/select/projection.hpp"
 #include "operators/ungroup/ungroup.hpp"
 

@@ -53,7 +53,7 @@ template <class T, bool Averages> struct Sum {
   using Result = Cell<std::conditional_t<Averages, double, T>>;
 
   struct State {
-    std::conditional_t<is_exact, __int128_t, PreciseSum> total{};
+    std::conditional_t<is_exact, Int128, PreciseSum> total{};
     std::int64_t count = 0;
   };
 

@@ -189,11 +189,10 @@ Function exponential_of(Op& op, const Column& column, Decay::Kind kind, bool by_
 }
 
 void add_count_where(Op& op) {
-  const std::vector<Field> fields(op.parent.schema.begin(), op.parent.schema.end());
   std::vector<BoundFormula> filters;
   for (const std::string& text : op.arguments.texts("filters")) {
     const Formula filter = Formula::filter(
-        text, {fields, op.request.params, op.request.environment->functions->registry()});
+        text, {op.parent.schema, op.request.params, op.request.environment->functions->registry()});
     if (!filters.emplace_back(filter, op.parent.columns, op.parent, 0).is_pure()) {
       fail(ErrorKind::InvalidArgument,
            "\"{}\" would give other values on every read; store it with update first", text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/bits.hpp"
 #include "operators/keys/key_table.hpp"
 #include "storage/keys.hpp"
 
@@ -11,7 +12,7 @@ using GroupId = KeyTable::Id;
 /// A row's place in its group.
 using Position = std::int64_t;
 /// Wide enough for any time plus any duration.
-using Time = __int128_t;
+using Time = Int128;
 
 /// Which rows of its group a row's result depends on.
 struct Window {

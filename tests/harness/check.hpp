@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/scripted_source.hpp"
 #include "tests/harness/frame.hpp"
+#include "tests/harness/scripted_source.hpp"
 
 #include <tickgraph/table.hpp>
 

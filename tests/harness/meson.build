@@ -15,6 +15,7 @@ harness_library = static_library(
     'merge_steps.cpp',
     'partition_steps.cpp',
     'position_steps.cpp',
+    'scripted_source.cpp',
     'seeds.cpp',
     'steps.cpp',
     'validator.cpp',

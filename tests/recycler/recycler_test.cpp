@@ -12,7 +12,7 @@ namespace tickgraph {
 namespace {
 
 struct Accounts {
-  std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>();
+  std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>(SIZE_MAX);
   MemoryAccount account{budget};
 };
 
@@ -126,7 +126,7 @@ TEST_CASE("each type has its own sizes, and the in-use pool their sums") {
   settings.set("array.recycler.maximumCapacity.default", "12");
   settings.set("array.recycler.maximumCapacity.int", "2");
   settings.set("sparsearray.recycler.capacity.long.2", "5");
-  const Recyclers pools(settings, {8, 8, 8, 8}, std::make_shared<MemoryBudget>());
+  const Recyclers pools(settings, {8, 8, 8, 8}, std::make_shared<MemoryBudget>(SIZE_MAX));
   CHECK(pools.dense().of(Element::Long).stats().capacity == 10);
   CHECK(pools.dense().of(Element::Double).stats().capacity == 3);
   CHECK(pools.dense().of(Element::Int).stats().capacity == 2);

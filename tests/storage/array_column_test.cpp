@@ -6,7 +6,7 @@ namespace tickgraph {
 namespace {
 
 struct Columns {
-  std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>();
+  std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>(SIZE_MAX);
   std::shared_ptr<Recyclers> recyclers =
       std::make_shared<Recyclers>(Settings{}, block_shapes(), budget);
   MemoryAccount account{budget};

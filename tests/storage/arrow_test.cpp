@@ -97,6 +97,17 @@ TEST_CASE("dictionary arrays are decoded, and their codes checked") {
   CHECK_THROWS_WITH(decode({{0}, {3}}), "column 'X', row 2: the code is not in its dictionary");
 }
 
+TEST_CASE("text that an importer refused is refused again") {
+  const Exported bad(Batch({{"S", Type::String}}, {{"\xff"}}));
+  const Exported good(Batch({{"S", Type::String}}, {{"a"}}));
+  ArrowImporter importer(good.schema);
+  for (int round = 0; round < 2; ++round) {
+    CHECK_THROWS_WITH(importer.add(bad.array), doctest::Contains("not UTF-8"));
+    importer.add(good.array);
+  }
+  CHECK(importer.take_all().column("S").values() == Row{"a", "a"});
+}
+
 TEST_CASE("an importer makes whole blocks of small record batches") {
   std::vector<Row> rows(1000, {"x"});
   rows[999] = {nullptr};

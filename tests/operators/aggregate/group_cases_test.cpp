@@ -1,5 +1,5 @@
-#include "runtime/scripted_source.hpp"
 #include "tests/harness/fixtures.hpp"
+#include "tests/harness/scripted_source.hpp"
 
 #include <doctest/doctest.h>
 

@@ -172,15 +172,17 @@ TEST_CASE("bad syntax") {
 
 TEST_CASE("length and nesting are limited") {
   check_values({
-      {repeat("(", 190) + "J" + repeat(")", 190), "int: 2, null, 0, null"},
+      {repeat("(", 200) + "J" + repeat(")", 200), "int: 2, null, 0, null"},
       {repeat("abs(", 190) + "J" + repeat(")", 190), "int: 2, null, 0, null"},
       {repeat("I == 1 ? 1 : ", 190) + "2", "int: 2"},
-      {"J" + repeat(" + J", 499), "int: 1000, null, 0, null"},
+      {"J" + repeat(" + J", 500), "int: 1002, null, 0, null"},
       {"B" + repeat(" == true", 240), "bool: true, false, true, false"},
       {"J == 2" + repeat(" || J == 1", 5000), "bool: true, false, false, false"},
   });
   check_errors(ErrorKind::InvalidArgument,
                {
+                   {repeat("(", 201) + "J" + repeat(")", 201), "nests more than 200"},
+                   {"J" + repeat(" + J", 501), "chains more than 500"},
                    {repeat("(", 30000), "nests more than 200"},
                    {repeat("!", 30000), "nests more than 200"},
                    {repeat("(int)", 10000), "nests more than 200"},

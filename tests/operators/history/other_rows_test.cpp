@@ -1,6 +1,8 @@
 #include "tests/harness/position_steps.hpp"
 #include "tests/operators/history/script.hpp"
 
+#include <tickgraph/data_index.hpp>
+
 namespace tickgraph::harness {
 namespace {
 
@@ -140,6 +142,14 @@ TEST_CASE_FIXTURE(Numbers, "no operation gives a column a reserved word for a na
   check_error(InvalidArgument, "reserved word", [&] { (void)rows.rename_columns("ii = X"); });
   check_error(InvalidArgument, "reserved word", [&] { (void)rows.count_by("null"); });
   check_error(InvalidArgument, "reserved word", [&] { (void)rows.update("in = X"); });
+}
+
+TEST_CASE_FIXTURE(ManualGraph, "columns with Java's words or with spaces for names can be keys") {
+  const Table odd = runtime.new_table(Batch({{"long", Type::Long}, {"A b", Type::Long}}, {{5, 2}}));
+  CHECK(text_of(odd.view({"return = (long) - 1", "long = long * 2"})) == "4 10");
+  CHECK(data_index(odd, {"A b", "long"}).table().size() == 1);
+  const Table right = odd.view({"Key = 2L", "Y = 7"});
+  CHECK(text_of(odd.natural_join(right, "A b = Key").view("Y")) == "7");
 }
 
 } // namespace tickgraph::harness

@@ -1,4 +1,4 @@
-#include "runtime/scripted_source.hpp"
+#include "tests/harness/scripted_source.hpp"
 #include "tests/runtime/fixture.hpp"
 
 namespace tickgraph::harness {
