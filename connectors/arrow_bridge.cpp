@@ -7,6 +7,7 @@
 #include <arrow/io/compressed.h>
 #include <arrow/io/file.h>
 #include <arrow/util/compression.h>
+#include <unistd.h>
 
 namespace tickgraph {
 namespace {
@@ -33,7 +34,7 @@ Error error_in(const std::filesystem::path& path, ErrorKind kind) {
                       error.kind() == ErrorKind::Host ? Error(kind, error.what()) : error);
 }
 
-std::shared_ptr<arrow::io::RandomAccessFile> open_bytes(const std::filesystem::path& path) {
+std::shared_ptr<arrow::io::ReadableFile> open_bytes(const std::filesystem::path& path) {
   std::error_code problem;
   if (!std::filesystem::is_regular_file(path, problem)) {
     fail(ErrorKind::BadInput, "{}", problem ? problem.message() : "not a regular file");
@@ -41,20 +42,35 @@ std::shared_ptr<arrow::io::RandomAccessFile> open_bytes(const std::filesystem::p
   return checked(arrow::io::ReadableFile::Open(path.string()));
 }
 
-std::shared_ptr<arrow::io::InputStream> open_input(const std::filesystem::path& path) {
-  if (const auto codec = codec_for(path)) {
-    return checked(arrow::io::CompressedInputStream::Make(codec.get(), open_bytes(path)));
+std::shared_ptr<arrow::io::InputStream>
+decompressed(const std::shared_ptr<arrow::io::ReadableFile>& file,
+             const std::filesystem::path& name) {
+  if (const auto codec = codec_for(name)) {
+    return checked(arrow::io::CompressedInputStream::Make(codec.get(), file));
   }
-  return open_bytes(path);
+  return file;
 }
 
 std::shared_ptr<arrow::io::OutputStream> open_output(const std::filesystem::path& file,
                                                      const std::filesystem::path& name) {
   auto stream = checked(arrow::io::FileOutputStream::Open(file.string()), ErrorKind::Output);
   if (const auto codec = codec_for(name)) {
-    return checked(arrow::io::CompressedOutputStream::Make(codec.get(), stream), ErrorKind::Output);
+    auto packer =
+        checked(arrow::io::CompressedOutputStream::Make(codec.get(), stream), ErrorKind::Output);
+    // Its own destructor would write again after a failure, and print the error.
+    return {packer.get(), [packer](auto*) { std::ignore = packer->Abort(); }};
   }
   return stream;
+}
+
+void write_lines(arrow::io::OutputStream& stream, std::string_view lines) {
+  const std::int64_t before = checked(stream.Tell(), ErrorKind::Output);
+  const arrow::Status status = stream.Write(lines);
+  if (auto* file = dynamic_cast<arrow::io::FileOutputStream*>(&stream);
+      file != nullptr && !status.ok()) {
+    std::ignore = ::ftruncate(file->file_descriptor(), before);
+  }
+  check(status, ErrorKind::Output);
 }
 
 std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema) {

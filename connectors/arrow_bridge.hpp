@@ -25,12 +25,16 @@ template <class T> T checked(arrow::Result<T> result, ErrorKind kind = ErrorKind
 /// The exception being handled, said to be about `path`. Arrow's own exceptions get `kind`.
 Error error_in(const std::filesystem::path& path, ErrorKind kind = ErrorKind::BadInput);
 
-std::shared_ptr<arrow::io::RandomAccessFile> open_bytes(const std::filesystem::path& path);
-/// Decompresses as the extension says.
-std::shared_ptr<arrow::io::InputStream> open_input(const std::filesystem::path& path);
+std::shared_ptr<arrow::io::ReadableFile> open_bytes(const std::filesystem::path& path);
+/// As the extension of `name` says.
+std::shared_ptr<arrow::io::InputStream>
+decompressed(const std::shared_ptr<arrow::io::ReadableFile>& file,
+             const std::filesystem::path& name);
 /// Writes to `file`, compressing as the extension of `name` says.
 std::shared_ptr<arrow::io::OutputStream> open_output(const std::filesystem::path& file,
                                                      const std::filesystem::path& name);
+/// If they do not all fit, a file that is not compressed gets none of them.
+void write_lines(arrow::io::OutputStream& stream, std::string_view lines);
 
 std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema);
 std::shared_ptr<arrow::RecordBatch> to_arrow(const Batch& batch);

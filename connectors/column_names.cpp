@@ -2,44 +2,26 @@
 
 #include "base/errors.hpp"
 #include "base/limits.hpp"
-
-#include <utf8proc.h>
-
-#include <set>
+#include "base/utf8.hpp"
+#include "operators/formula/names.hpp"
 
 namespace tickgraph {
-namespace {
-
-bool is_name_character(std::int32_t code_point) {
-  const utf8proc_category_t category = utf8proc_category(code_point);
-  // From the letters through the marks to the decimal digits.
-  return code_point == '_' ||
-         (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ND);
-}
 
 std::string usable_name(std::string_view text, std::size_t index) {
   std::string name;
   for (bool after_gap = false; !text.empty();) {
-    std::int32_t code_point = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                         std::ssize(text), &code_point);
-    const bool keep =
-        length > 0 && (is_name_character(code_point) || (code_point == '$' && !after_gap));
+    const auto [bytes, code_point] = take_character(text);
+    const bool keep = code_point && is_name_part(*code_point) && (bytes != "$" || !after_gap);
     if (keep) {
-      name.append(after_gap && !name.empty() ? "_" : "").append(text.substr(0, length));
+      name.append(after_gap && !name.empty() ? "_" : "").append(bytes);
     }
     after_gap = !keep;
-    text.remove_prefix(length > 0 ? length : 1);
   }
   if (name.empty()) {
     return fmt::format("Column{}", index + 1);
   }
-  static const std::set<std::string_view> reserved = {"i",   "ii",   "k",     "in",
-                                                      "not", "true", "false", "null"};
-  return (name[0] >= '0' && name[0] <= '9') || reserved.contains(name) ? "column_" + name : name;
+  return is_identifier(name) && !is_reserved(name) ? name : "column_" + name;
 }
-
-} // namespace
 
 ColumnNames::ColumnNames(const std::vector<std::string>& in_file) : usable_(in_file.size()) {
   check_column_count(in_file.size());

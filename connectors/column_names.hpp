@@ -7,6 +7,9 @@
 
 namespace tickgraph {
 
+/// A name that formulas can use, for the column at `index` that a file calls `text`.
+std::string usable_name(std::string_view text, std::size_t index);
+
 /// The names that a file's columns have in its table.
 class ColumnNames {
 public:

@@ -57,6 +57,13 @@ void stage(const Batch& batch, StagedFile& file, FileFormat format, const WriteO
   sink.close();
 }
 
+void replace(const std::filesystem::path& path, const Batch& batch, FileFormat format,
+             const WriteOptions& options) {
+  StagedFile file(path);
+  stage(batch, file, format, options);
+  file.commit();
+}
+
 } // namespace
 
 FileName::FileName(const std::filesystem::path& path) : extension(lower_case_extension(path)) {
@@ -118,15 +125,15 @@ void check_writable(const Schema& schema, FileFormat format) {
 }
 
 void write_csv(const Batch& batch, const std::filesystem::path& path, const WriteOptions& options) {
-  StagedFile file(path);
-  stage(batch, file, FileFormat::Csv, options);
-  file.commit();
+  replace(path, batch, FileFormat::Csv, options);
+}
+
+void write_json_lines(const Batch& batch, const std::filesystem::path& path) {
+  replace(path, batch, FileFormat::JsonLines, {});
 }
 
 void write_parquet(const Batch& batch, const std::filesystem::path& path) {
-  StagedFile file(path);
-  stage(batch, file, FileFormat::Parquet, {});
-  file.commit();
+  replace(path, batch, FileFormat::Parquet, {});
 }
 
 void write_file(const Batch& batch, const std::filesystem::path& path,

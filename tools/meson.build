@@ -3,6 +3,8 @@ query = declare_dependency(
   link_with: static_library(
     'tickgraph-query',
     files(
+      'command/driver.cpp',
+      'command/interrupt.cpp',
       'query/describe.cpp',
       'query/file_sources.cpp',
       'query/json.cpp',
@@ -28,8 +30,6 @@ command = executable(
   'tickgraph',
   files(
     'command/change_log.cpp',
-    'command/driver.cpp',
-    'command/interrupt.cpp',
     'command/main.cpp',
     'command/reports.cpp',
     'command/run.cpp',

@@ -30,8 +30,11 @@ std::int64_t to_instant(const Moment& moment, const TimeZone& zone) {
   const bool is_repeated =
       span.end < utc + seconds_per_day && local - zone.span_at(span.end).offset >= span.end;
   if (utc + span.offset != local || is_repeated) {
-    throw Complaint{"is skipped or repeated when the clocks change in its zone; add its offset, "
-                    "or give a fixed one such as -05:00 in the option 'time_zone'"};
+    throw Complaint{fmt::format(
+        "is skipped or repeated when the clocks change in its zone; {}",
+        moment.zone.empty()
+            ? "add its offset, or give a fixed one such as -05:00 in the option 'time_zone'"
+            : "write its offset in place of the zone")};
   }
   const Int128 instant = Int128{utc} * nanos_per_second + nanos % nanos_per_second;
   if (instant != static_cast<std::int64_t>(instant)) {
@@ -76,15 +79,13 @@ std::string hex_to_bytes(std::string_view text) {
 template <class T> bool read_usual_number(std::string_view text, T& cell) {
   const char* const first = text.data();
   const char* const last = first + text.size();
-  std::conditional_t<std::is_integral_v<T>, T, double> value{};
-  const auto [end, problem] = std::from_chars(first, last, value);
+  const auto [end, problem] = std::from_chars(first, last, cell);
   if (end != last || problem != std::errc{}) {
     return false;
   }
-  cell = static_cast<T>(value);
   const std::string_view digits = text.substr(text[0] == '-' ? 1 : 0);
   return (digits[0] != '0' || text.size() == 1 || (digits.size() > 1 && digits[1] == '.')) &&
-         (std::is_integral_v<T> || std::abs(static_cast<double>(value)) < 1e15);
+         (!std::is_same_v<T, double> || std::abs(static_cast<double>(cell)) < 1e15);
 }
 
 bool read_iso(std::string_view text, arrow::TimeUnit::type unit, std::int64_t& count) {
@@ -161,7 +162,7 @@ ArrayMaker::ArrayMaker(std::span<const Cell> cells, const ColumnPlan& plan, cons
     : cells_(cells), plan_(plan), type_(plan.field.type), nulls_(nulls), zone_(zone),
       usual_(cells.size()), values_(checked(arrow::AllocateBuffer(
                                 static_cast<std::int64_t>((cells.size() + 1) * type_.width())))) {
-  if (type_.is_number() && (plan.decimal == '.' || !type_.is_floating())) {
+  if (type_.is_number() && ((plan.decimal == '.' && !plan.doubts_point) || !type_.is_floating())) {
     visit_cell(type_, [&]<class T>(T) {
       read_usual<T>([](std::string_view text, T& cell) { return read_usual_number(text, cell); });
     });
@@ -272,13 +273,17 @@ std::optional<std::int64_t> ArrayMaker::number_of(std::string_view text) const {
     throw Complaint{"may have a decimal comma; write it like 1234.5, or for CSV set the option "
                     "'decimal' to \".\" or \",\""};
   }
+  if (plan_.doubts_point && (shape_of(text).clues >> EitherNumber & 1) != 0) {
+    throw Complaint{std::string(decimal_doubt)};
+  }
   const auto number = read_amount(text, plan_.decimal);
   return number ? number_cell(*number, type_) : std::nullopt;
 }
 
 std::optional<std::int64_t> ArrayMaker::moment_of(std::string_view text) const {
   auto moment = read_moment(text, plan_.day_first);
-  if (const auto month_first = plan_.doubts_day_first ? read_moment(text, false) : std::nullopt) {
+  const bool is_doubtful = plan_.doubts_day_first && !is_dotted_date(text);
+  if (const auto month_first = is_doubtful ? read_moment(text, false) : std::nullopt) {
     if (moment && moment->day != month_first->day) {
       throw Complaint{"may have the day or the month first; set the option 'day_first' to true or "
                       "false"};

@@ -33,6 +33,9 @@ private:
   bool quotes_words_;
 };
 
+inline constexpr std::string_view decimal_doubt =
+    R"(may have a decimal mark or a thousands separator; set the option 'decimal' to "." or ",")";
+
 /// How to read one column.
 struct ColumnPlan {
   /// Among the cells of a row.
@@ -46,7 +49,9 @@ struct ColumnPlan {
   bool has_apostrophes = true;
   /// Whether nothing has settled `decimal`, so that 1,234 is refused.
   bool doubts_decimal = false;
-  /// The same for `day_first`, and a date that depends on it.
+  /// Whether 1.234 is refused too, as it is between semicolons.
+  bool doubts_point = false;
+  /// Whether nothing has settled `day_first`, so that a date which depends on it is refused.
   bool doubts_day_first = false;
   /// The option in which the user gives a column its type.
   std::string_view types_option = "types";

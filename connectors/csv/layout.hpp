@@ -9,14 +9,14 @@ namespace tickgraph::csv {
 /// Where the table lies in a file.
 struct Layout {
   /// Looks at the first rows.
-  static Layout find(const std::filesystem::path& path, const CsvOptions& options);
+  static Layout find(const TextFile& file, const CsvOptions& options);
 
   [[nodiscard]] Dialect dialect(const CsvOptions& options) const {
-    return {delimiter, names.size(), quotes_words, options.skip_totals};
+    return {{delimiter, options.quoting}, names.size(), quotes_words, options.skip_totals};
   }
   // These start at the first row of data.
-  [[nodiscard]] Text open_text(const std::filesystem::path& path, const CsvOptions& options) const;
-  [[nodiscard]] RowReader open(const std::filesystem::path& path, const CsvOptions& options) const;
+  [[nodiscard]] Text open_text(const TextFile& file) const;
+  [[nodiscard]] RowReader open(const TextFile& file, const CsvOptions& options) const;
 
   char delimiter = ',';
   std::int64_t lines_above_data = 0;

@@ -16,44 +16,46 @@
 namespace tickgraph::csv {
 namespace {
 
-arrow::csv::ParseOptions parse_options(char delimiter) {
+arrow::csv::ParseOptions parse_options(Syntax syntax) {
   arrow::csv::ParseOptions options;
-  options.delimiter = delimiter;
+  options.delimiter = syntax.delimiter;
+  options.quoting = syntax.quoting;
   options.newlines_in_values = true;
   options.ignore_empty_lines = false; // They count as lines.
   return options;
 }
 
-void strip_spaces(Cell& cell) {
+void strip_spaces(Cell& cell, bool quoting) {
   const std::string_view text = trim(cell.text);
   // The parser sees no quotes that follow a space.
-  cell.quoted = text.starts_with('"') && text.find('"', 1) == text.size() - 1;
+  cell.quoted = quoting && text.starts_with('"') && text.find('"', 1) == text.size() - 1;
   cell.text = cell.quoted ? text.substr(1, text.size() - 2) : text;
 }
 
 /// A visitor for Arrow's parser, whose later versions pass more arguments.
-auto write_to(Cell* next) {
-  return [next](const std::uint8_t* data, std::uint32_t size, bool quoted, auto...) mutable {
-    Cell& cell = *next++;
-    cell.text = {reinterpret_cast<const char*>(data), size};
-    cell.quoted = quoted;
-    if (!quoted && size > 0 && (data[0] <= ' ' || data[size - 1] <= ' ')) {
-      strip_spaces(cell);
-    }
-    return arrow::Status::OK();
-  };
+auto write_to(Cell* next, bool quoting) {
+  return
+      [next, quoting](const std::uint8_t* data, std::uint32_t size, bool quoted, auto...) mutable {
+        Cell& cell = *next++;
+        cell.text = {reinterpret_cast<const char*>(data), size};
+        cell.quoted = quoted;
+        if (!quoted && size > 0 && (data[0] <= ' ' || data[size - 1] <= ' ')) {
+          strip_spaces(cell, quoting);
+        }
+        return arrow::Status::OK();
+      };
 }
 
 bool has_quote(std::string_view text) { return text.find('"') != std::string_view::npos; }
 
 /// Of the whole rows at the start of some whole lines.
-std::size_t bytes_of_rows(std::string_view lines, char delimiter) {
-  if (!has_quote(lines)) {
+std::size_t bytes_of_rows(std::string_view lines, Syntax syntax) {
+  if (!syntax.quoting || !has_quote(lines)) {
     return lines.size();
   }
   std::shared_ptr<arrow::Buffer> whole;
   std::shared_ptr<arrow::Buffer> rest;
-  check(arrow::csv::MakeChunker(parse_options(delimiter))
+  check(arrow::csv::MakeChunker(parse_options(syntax))
             ->Process(std::make_shared<arrow::Buffer>(lines), &whole, &rest));
   return static_cast<std::size_t>(whole->size());
 }
@@ -67,13 +69,9 @@ void require_closed_quotes(const Text& text) {
 
 } // namespace
 
-void refuse_open_quote(std::int64_t line) {
-  fail(ErrorKind::BadInput, "line {}: a quote is opened and never closed", line);
-}
-
-std::optional<LooseRow> LooseRow::parse(std::string_view text, char delimiter) {
+std::optional<LooseRow> LooseRow::parse(std::string_view text, Syntax syntax) {
   const auto make_parser = [&] {
-    return std::make_shared<arrow::csv::BlockParser>(parse_options(delimiter), -1, -1, 1);
+    return std::make_shared<arrow::csv::BlockParser>(parse_options(syntax), -1, -1, 1);
   };
   LooseRow row{.cells = {}, .parser = make_parser()};
   std::uint32_t bytes = 0;
@@ -86,7 +84,7 @@ std::optional<LooseRow> LooseRow::parse(std::string_view text, char delimiter) {
   }
   row.bytes = bytes;
   row.cells.resize(static_cast<std::size_t>(row.parser->num_cols()));
-  check(row.parser->VisitLastRow(write_to(row.cells.data())));
+  check(row.parser->VisitLastRow(write_to(row.cells.data(), syntax.quoting)));
   return row;
 }
 
@@ -109,9 +107,9 @@ void Totals::require_settled(const Dialect& dialect) const {
   }
 }
 
-RowBlock::RowBlock(std::string_view text, std::int64_t line, const Dialect& dialect) {
-  arrow::csv::ParseOptions options = parse_options(dialect.delimiter);
-  options.quoting = has_quote(text);
+RowBlock::RowBlock(std::string_view text, std::int64_t line, const Dialect& dialect)
+    : quoting_(dialect.quoting && has_quote(text)) {
+  arrow::csv::ParseOptions options = parse_options({dialect.delimiter, quoting_});
   options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
     const bool is_blank = std::ranges::all_of(row.text, [&](char letter) {
       return letter == dialect.delimiter || trim({&letter, 1}).empty();
@@ -122,17 +120,32 @@ RowBlock::RowBlock(std::string_view text, std::int64_t line, const Dialect& dial
   parser_ = std::make_shared<arrow::csv::BlockParser>(
       options, static_cast<std::int32_t>(dialect.width), /*first_row=*/0,
       /*max_num_rows=*/std::numeric_limits<std::int32_t>::max());
-  check(parser_->Parse(text, &bytes_));
+  parse(text,
+        quoting_ ? check_quotes(text, line, dialect.delimiter) : std::vector<std::string_view>());
   cells_.resize(static_cast<std::size_t>(parser_->num_rows()));
-  number_rows(line,
-              options.quoting && count_lines(text.substr(0, bytes_)) != parser_->total_num_rows(),
+  number_rows(line, quoting_ && count_lines(text.substr(0, bytes_)) != parser_->total_num_rows(),
               dialect);
   drop_rows(dialect);
 }
 
+void RowBlock::parse(std::string_view text, std::span<const std::string_view> paddings) {
+  std::string unpadded;
+  const char* rest = text.data();
+  for (const std::string_view padding : paddings) {
+    unpadded.append(std::exchange(rest, padding.data() + padding.size()), padding.data());
+  }
+  check(parser_->Parse(paddings.empty() ? text : unpadded.append(rest, text.data() + text.size()),
+                       &bytes_));
+  for (const std::string_view padding : paddings) {
+    bytes_ +=
+        padding.data() < text.data() + bytes_ ? static_cast<std::uint32_t>(padding.size()) : 0;
+  }
+}
+
 std::span<Cell> RowBlock::all_cells(std::size_t column) {
   if (std::exchange(visited_, column) != column) {
-    check(parser_->VisitColumn(static_cast<std::int32_t>(column), write_to(cells_.data())));
+    check(
+        parser_->VisitColumn(static_cast<std::int32_t>(column), write_to(cells_.data(), quoting_)));
   }
   return cells_;
 }
@@ -222,10 +235,10 @@ bool RowReader::next_block() {
   return true;
 }
 
-std::string take_rows(Text& text, char delimiter, std::size_t bytes) {
+std::string take_rows(Text& text, Syntax syntax, std::size_t bytes) {
   while (text.window().size() < bytes / 2 && text.extend()) {
   }
-  while ((bytes = bytes_of_rows(text.window(), delimiter)) == 0) {
+  while ((bytes = bytes_of_rows(text.window(), syntax)) == 0) {
     if (!text.extend()) {
       require_closed_quotes(text);
       break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "connectors/csv/quotes.hpp"
 #include "connectors/csv/spellings.hpp"
 #include "connectors/csv/text.hpp"
 
@@ -12,12 +13,16 @@ class BlockParser;
 
 namespace tickgraph::csv {
 
-[[noreturn]] void refuse_open_quote(std::int64_t line);
+/// How a row is split into cells.
+struct Syntax {
+  char delimiter = ',';
+  bool quoting = true;
+};
 
 /// One row, of any width, that owns its text.
 struct LooseRow {
   /// The first row of `text`, if all of it is there.
-  static std::optional<LooseRow> parse(std::string_view text, char delimiter);
+  static std::optional<LooseRow> parse(std::string_view text, Syntax syntax);
 
   [[nodiscard]] std::size_t filled() const;
 
@@ -28,8 +33,7 @@ struct LooseRow {
 };
 
 /// How a file writes its rows.
-struct Dialect {
-  char delimiter;
+struct Dialect : Syntax {
   std::size_t width;
   /// As in `Layout`.
   bool quotes_words;
@@ -70,12 +74,15 @@ private:
     std::int32_t width;
   };
 
+  /// Of the text that it takes, leaves out the spaces after closing quotes.
+  void parse(std::string_view text, std::span<const std::string_view> paddings);
   /// Of every parsed row.
   std::span<Cell> all_cells(std::size_t column);
   void number_rows(std::int64_t line, bool has_long_rows, const Dialect& dialect);
   void drop_rows(const Dialect& dialect);
 
   std::shared_ptr<arrow::csv::BlockParser> parser_;
+  bool quoting_;
   std::uint32_t bytes_ = 0;
   std::vector<Misfit> misfits_;
   std::vector<std::int64_t> lines_;
@@ -109,6 +116,6 @@ private:
 
 /// Takes whole rows of at least about `bytes` from the text, without parsing their cells. Empty at
 /// the end of the file.
-std::string take_rows(Text& text, char delimiter, std::size_t bytes);
+std::string take_rows(Text& text, Syntax syntax, std::size_t bytes);
 
 } // namespace tickgraph::csv

@@ -44,8 +44,7 @@ public:
   /// costs its column's output.
   Scan(const File& file, std::vector<ScanColumn>& columns, std::vector<Evidence>* evidence)
       : file_(file), dialect_(file.layout.dialect(file.options)), nulls_(file.layout, file.options),
-        columns_(columns), evidence_(evidence),
-        text_(file.layout.open_text(file.path, file.options)),
+        columns_(columns), evidence_(evidence), text_(file.layout.open_text(file)),
         block_bytes_(std::clamp<std::size_t>(dialect_.width << 13, 1 << 18, 1 << 21)) {}
 
   void run(Executor& executor) {
@@ -103,7 +102,7 @@ private:
     try {
       ended_ = true; // Also if it fails.
       const std::int64_t line = text_.line();
-      const std::string text = take_rows(text_, dialect_.delimiter, block_bytes_);
+      const std::string text = take_rows(text_, dialect_, block_bytes_);
       ended_ = text.empty();
       if (ended_) {
         --blocks_cut_;
@@ -198,7 +197,7 @@ private:
 std::vector<ScanColumn> guess_columns(const File& file, std::vector<Evidence> evidence) {
   constexpr std::size_t sample_rows = 1000;
   const Nulls nulls(file.layout, file.options);
-  if (RowReader rows = file.layout.open(file.path, file.options); rows.next_block()) {
+  if (RowReader rows = file.layout.open(file, file.options); rows.next_block()) {
     for (std::size_t index = 0; index < evidence.size(); ++index) {
       const std::span<const Cell> cells = rows.column(index);
       for (std::size_t row = 0; row < std::min(cells.size(), sample_rows); ++row) {
@@ -216,10 +215,10 @@ std::vector<ScanColumn> guess_columns(const File& file, std::vector<Evidence> ev
 } // namespace
 
 File::File(std::filesystem::path name, CsvOptions given)
-    : path(std::move(name)), options(std::move(given)) {
+    : TextFile(std::move(name), given.encoding), options(std::move(given)) {
   validate(options);
   zone = zone_named(options.time_zone);
-  layout = Layout::find(path, options);
+  layout = Layout::find(*this, options);
 }
 
 std::vector<ColumnPlan> find_plans(const File& file) {

@@ -8,10 +8,9 @@
 namespace tickgraph::csv {
 
 /// A file, and what its first rows show.
-struct File {
+struct File : TextFile {
   File(std::filesystem::path name, CsvOptions given);
 
-  std::filesystem::path path;
   CsvOptions options;
   std::optional<TimeZone> zone;
   Layout layout;

@@ -11,7 +11,7 @@ class Source final : public RecordBatchSource {
 public:
   Source(const File& file, Converter converter)
       : RecordBatchSource(file.path, *converter.schema()), converter_(std::move(converter)),
-        rows_(file.layout.open(file.path, file.options)) {}
+        rows_(file.layout.open(file, file.options)) {}
 
 private:
   std::shared_ptr<arrow::RecordBatch> read() override { return converter_.next(rows_); }

@@ -124,7 +124,7 @@ std::int64_t scan_date(TimeScanner& scanner, bool day_first) {
     scanner.require(scanner.take(mark));
     year = year_first ? first : number(4, 4);
     day = year_first ? number(1, 2) : first;
-    if (!year_first && !named && mark != "." && !day_first) {
+    if (!year_first && !named && !day_first) {
       std::swap(day, month);
     }
   }
@@ -144,6 +144,17 @@ std::int64_t scan_clock(TimeScanner& scanner) {
     nanos = nanos % half_day + (morning ? 0 : half_day);
   }
   return nanos;
+}
+
+/// EST and its kin say which side of a clock change a time is on, so each is one offset.
+std::string_view offset_or_name(std::string_view zone) {
+  static constexpr std::pair<std::string_view, std::string_view> offsets[] = {
+      {"EST", "-05"}, {"EDT", "-04"},  {"CST", "-06"}, {"CDT", "-05"}, {"MST", "-07"},
+      {"MDT", "-06"}, {"PST", "-08"},  {"PDT", "-07"}, {"WET", "+00"}, {"WEST", "+01"},
+      {"CET", "+01"}, {"CEST", "+02"}, {"EET", "+02"}, {"EEST", "+03"}};
+  const auto* const found =
+      std::ranges::find(offsets, zone, [](const auto& one) { return one.first; });
+  return found != std::end(offsets) ? found->second : zone;
 }
 
 constexpr unsigned clue_if(bool condition, Clue clue) { return condition ? 1U << clue : 0; }
@@ -181,7 +192,8 @@ Shape number_shape(std::string_view text) {
 Shape moment_shape(std::string_view text) {
   const auto day_first = read_moment(text, true);
   const bool year_first = day_first && is_digit(text[2]) && is_digit(text[1]);
-  const auto month_first = year_first ? day_first : read_moment(text, false);
+  const bool is_dotted = day_first && is_dotted_date(text);
+  const auto month_first = year_first || is_dotted ? day_first : read_moment(text, false);
   if (!day_first && !month_first) {
     return {};
   }
@@ -189,7 +201,7 @@ Shape moment_shape(std::string_view text) {
   return {Family::Moment,
           clue_if(!day_first, NotDayFirst) | clue_if(!month_first, NotMonthFirst) |
               clue_if(day_first && month_first && day_first->day != month_first->day, EitherDate) |
-              clue_if(moment.nanos_of_day.has_value(), HasTime) |
+              clue_if(is_dotted, DottedDate) | clue_if(moment.nanos_of_day.has_value(), HasTime) |
               clue_if(moment.zone.empty(), HasNoZone)};
 }
 
@@ -310,7 +322,7 @@ const TimeZone* find_zone(std::string_view name) {
   thread_local std::string last_name;
   thread_local std::optional<TimeZone> last_zone;
   if (name != last_name) {
-    last_zone = TimeZone::find(name);
+    last_zone = TimeZone::find(offset_or_name(name));
     last_name = name;
   }
   return last_zone ? &*last_zone : nullptr;

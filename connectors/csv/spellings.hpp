@@ -59,6 +59,8 @@ std::string without_currency(std::string_view text);
 std::optional<Number> read_amount(std::string_view text, char decimal);
 /// A date, which a time and a zone may follow.
 std::optional<Moment> read_moment(std::string_view text, bool day_first);
+/// Of a date: whether it is written like 1.2.2024.
+inline bool is_dotted_date(std::string_view text) { return text.find('.') < 3; }
 std::optional<std::int64_t> read_time_of_day(std::string_view text);
 std::optional<Duration> read_duration(std::string_view text);
 /// A null pointer if there is no such zone. Valid until this thread's next call.
@@ -84,6 +86,7 @@ enum Clue : std::uint8_t {
   NotDayFirst,      ///< It is no date if the day comes first.
   NotMonthFirst,    ///< The same for the month.
   EitherDate,       ///< It is one date if the day comes first and another if the month does.
+  DottedDate,       ///< It has points, which put the day first unless something says otherwise.
   HasTime,
   HasNoZone,
 };

@@ -107,8 +107,7 @@ private:
     // 1.234 is a fraction, unless a semicolon or another column hints at decimal commas.
     const bool is_usual = layout_.delimiter != ';' && !column.has(CommaFraction);
     if (file_.has(SurelyComma) || !(file_.has(SurelyPoint) || is_usual)) {
-      column.refuse_any(EitherNumber, "may have a decimal mark or a thousands separator; set the "
-                                      "option 'decimal' to \".\" or \",\"");
+      column.refuse_any(EitherNumber, decimal_doubt);
     }
     return '.';
   }
@@ -119,6 +118,9 @@ private:
     }
     if (column.has(NotDayFirst) || column.has(NotMonthFirst)) {
       return column.has(NotMonthFirst);
+    }
+    if (column.has(DottedDate) && !column.has(EitherDate)) {
+      return true;
     }
     if (file_.has(NotDayFirst) == file_.has(NotMonthFirst)) {
       column.refuse_any(EitherDate, "may have the day or the month first; set the option "

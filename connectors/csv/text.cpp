@@ -5,7 +5,7 @@
 #include "connectors/arrow_bridge.hpp"
 
 #include <arrow/buffer.h>
-#include <arrow/io/interfaces.h>
+#include <arrow/io/file.h>
 #include <arrow/util/utf8.h>
 #include <iconv.h>
 
@@ -37,14 +37,15 @@ std::string_view first_line(std::string_view text) {
   return text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
 }
 
-Text::Text(const std::filesystem::path& path, const std::string& encoding)
-    : stream_(open_input(path)), encoding_(encoding) {
+Text::Text(const TextFile& file)
+    : file_(open_bytes(file.path)), content_(file.content), stream_(decompressed(file_, file.path)),
+      encoding_(file.encoding) {
   arrow::util::InitializeUTF8();
-  if (!encoding.empty()) {
-    iconv_t decoder = iconv_open("UTF-8", encoding.c_str());
+  if (!encoding_.empty()) {
+    iconv_t decoder = iconv_open("UTF-8", encoding_.c_str());
     if (reinterpret_cast<std::intptr_t>(decoder) == -1) {
       fail(ErrorKind::InvalidArgument, "unknown encoding '{}'; 'iconv --list' has the choices",
-           encoding);
+           encoding_);
     }
     decoder_.reset(decoder, iconv_close);
   }
@@ -65,7 +66,13 @@ void Text::feed(std::string_view bytes) {
 
 bool Text::read_more() {
   // Reading as much again keeps the work on a very long row linear.
-  const auto bytes = checked(stream_->Read(std::max<std::int64_t>(block_bytes, std::ssize(text_))));
+  const std::size_t wanted = std::min(text_.size(), (longest_row_mib << 20) - text_.size());
+  auto read = stream_->Read(static_cast<std::int64_t>(std::max(block_bytes, wanted)));
+  if (FileIdentity::of_descriptor(file_->file_descriptor()).content != content_) {
+    fail(ErrorKind::BadInput, "the file has changed since it was opened; read a copy, or if it "
+                              "only grows, follow it as a stream");
+  }
+  const auto bytes = checked(std::move(read));
   if (!decoder_) {
     text_ += std::string_view(*bytes);
     return bytes->size() > 0;
@@ -96,17 +103,12 @@ bool Text::extend() {
       fail(ErrorKind::BadInput, "line {}: the row is longer than {} MiB; is a quote left open?",
            line_, longest_row_mib);
     }
-    if (is_growing_) {
-      end_ = std::max(end_, text_.rfind('\n') + 1);
-      if (end_ == old_end) {
+    if (is_growing_ || (stream_ && read_more())) {
+      // A last CR may be the first half of a CRLF.
+      const std::string_view settled(text_.data(), text_.size() - (text_.ends_with('\r') ? 1 : 0));
+      end_ = std::max(end_, settled.find_last_of("\r\n") + 1);
+      if (is_growing_ && end_ == old_end) {
         return false;
-      }
-    } else if (stream_ && read_more()) {
-      // The last byte may be the first half of a CRLF.
-      const std::string_view settled = std::string_view(text_).substr(0, text_.size() - 1);
-      const std::size_t last = settled.find_last_of("\r\n");
-      if (last != std::string_view::npos) {
-        end_ = std::max(end_, last + (text_.compare(last, 2, "\r\n") == 0 ? 2 : 1));
       }
     } else if (text_.size() == old_end) {
       return false;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "connectors/file_identity.hpp"
+
 #include <arrow/io/type_fwd.h>
 
 #include <cstdint>
@@ -16,11 +18,22 @@ std::int64_t count_lines(std::string_view text);
 /// The first line of `text` with its line end.
 std::string_view first_line(std::string_view text);
 
+/// A file as it was when this was made, which every pass over it must find again.
+struct TextFile {
+  TextFile(std::filesystem::path name, std::string its_encoding)
+      : path(std::move(name)), encoding(std::move(its_encoding)),
+        content(FileIdentity::of(path).content) {}
+
+  std::filesystem::path path;
+  /// Empty for UTF-8.
+  std::string encoding;
+  FileIdentity::Content content;
+};
+
 /// A window on a file's text, decompressed and decoded, that holds whole lines of valid UTF-8.
 class Text {
 public:
-  /// `encoding` is empty for UTF-8.
-  Text(const std::filesystem::path& path, const std::string& encoding);
+  explicit Text(const TextFile& file);
   /// UTF-8 that arrives through `feed`.
   Text();
 
@@ -46,6 +59,8 @@ private:
   bool read_more();
   [[noreturn]] void refuse_encoding(std::int64_t line) const;
 
+  std::shared_ptr<arrow::io::ReadableFile> file_;
+  FileIdentity::Content content_{};
   std::shared_ptr<arrow::io::InputStream> stream_;
   std::string encoding_;
   /// An `iconv_t`, or none for UTF-8.

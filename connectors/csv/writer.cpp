@@ -66,7 +66,7 @@ private:
         lines_.insert(start, "NULL"); // Readers skip a blank row.
       }
     }
-    check(stream_->Write(lines_), ErrorKind::Output);
+    write_lines(*stream_, lines_);
   }
 
   void spell(const Chunk& chunk, Cells& cells) const {

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/limits.hpp"
+#include "connectors/column_names.hpp"
 #include "connectors/csv/columns.hpp"
 
 #include <boost/json/basic_parser_impl.hpp>
@@ -10,7 +11,8 @@
 namespace tickgraph::json {
 namespace {
 
-constexpr std::size_t deepest_nesting = 100;
+/// Arrow and Parquet take no lists that are much deeper.
+constexpr std::size_t deepest_nesting = 32;
 /// A block's rows times its keys, which is what its columns take however few values it has.
 constexpr std::size_t most_cells = std::size_t{1} << 20;
 
@@ -47,8 +49,9 @@ public:
 
   bool on_object_begin(Problem&) {
     if (depth_++ > 0 && key_ != nullptr) {
-      fail(ErrorKind::BadInput, "line {}: '{}' holds an object, which no column can", lines.back(),
-           key_->name);
+      fail(ErrorKind::BadInput,
+           "line {}: '{}' holds an object, which no column can; list the other keys in 'columns'",
+           lines.back(), key_->name);
     }
     return true;
   }
@@ -108,7 +111,10 @@ private:
     if (takes_new_keys && !by_name_.contains(name)) {
       add_key(name);
     }
-    const auto found = by_name_.find(name);
+    auto found = by_name_.find(name);
+    if (found == by_name_.end() && !name.empty()) {
+      found = by_name_.find(usable_name(name, 0));
+    }
     key_ = found != by_name_.end() ? &keys[found->second] : nullptr;
     if (key_ != nullptr && !key_->levels[0].empty() && key_->levels[0].back().row == row()) {
       fail(ErrorKind::BadInput, "line {}: the object has the key '{}' twice", lines.back(), name);

@@ -29,7 +29,7 @@ class ObjectReader {
 public:
   /// It takes every key that it meets.
   ObjectReader();
-  /// It passes over all other keys, whatever they hold.
+  /// It knows a key by its `usable_name` too, and passes over all others, whatever they hold.
   explicit ObjectReader(const std::vector<std::string>& keys);
   ObjectReader(ObjectReader&&) noexcept;
   ~ObjectReader();

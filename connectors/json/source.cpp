@@ -5,6 +5,7 @@
 #include "connectors/json/decoder.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tickgraph {
 namespace json {
@@ -13,6 +14,7 @@ namespace {
 /// What the values of one key have shown. Those in arrays count as the others do.
 struct KeySurvey {
   void add(const Key& key, std::span<const std::int64_t> lines, const csv::Nulls& nulls) {
+    was_met |= !key.levels[0].empty();
     for (std::size_t level = 0; level < key.levels.size(); ++level) {
       for (const Token& token : key.levels[level]) {
         const std::string_view text = token.cell.text;
@@ -49,6 +51,7 @@ struct KeySurvey {
   }
 
   csv::Evidence evidence;
+  bool was_met = false;
   /// Of arrays within arrays.
   std::size_t depth = 0;
   /// Numbers and booleans.
@@ -57,23 +60,37 @@ struct KeySurvey {
   bool has_text = false;
 };
 
-/// Goes through the file, and gives a decoder for all its keys in the order in which they first
-/// show.
-Decoder survey(const std::filesystem::path& path, const CsvOptions& options) {
+/// Goes through the file, and gives a decoder for the `wanted` keys, or else for all in the order
+/// in which they first show.
+Decoder survey(const csv::TextFile& file, const CsvOptions& options,
+               const std::vector<std::string>& wanted) {
   const csv::Nulls nulls(layout_of({}), options);
-  ObjectReader objects;
+  ObjectReader objects = wanted.empty() ? ObjectReader() : ObjectReader(wanted);
   std::vector<KeySurvey> surveys;
-  for (csv::Text text(path, options.encoding); objects.next_block(text);) {
+  bool has_rows = false;
+  for (csv::Text text(file); objects.next_block(text);) {
+    has_rows |= !objects.lines().empty();
     surveys.resize(objects.keys().size());
     for (std::size_t index = 0; index < surveys.size(); ++index) {
       surveys[index].add(objects.keys()[index], objects.lines(), nulls);
     }
   }
-  if (surveys.empty()) {
-    fail(ErrorKind::BadInput, "the file has no object with a key");
+  std::vector<std::string> keys;
+  for (const Key& key : objects.keys()) {
+    if (has_rows && !surveys[keys.size()].was_met) {
+      fail(ErrorKind::UnknownName, "no object has the key '{}' that 'columns' lists", key.name);
+    }
+    keys.push_back(key.name);
   }
-  std::vector<std::string> keys(surveys.size());
-  std::ranges::transform(objects.keys(), keys.begin(), &Key::name);
+  // A file with no rows shows no names, but the options may.
+  if (keys.empty() && !has_rows) {
+    std::ranges::copy(std::views::keys(options.types), std::back_inserter(keys));
+  }
+  if (keys.empty()) {
+    fail(ErrorKind::BadInput, "the file has no object with a key; to read it as an empty table, "
+                              "give its columns in the option 'types'");
+  }
+  surveys.resize(keys.size());
   const csv::Layout layout = layout_of(keys);
 
   std::vector<csv::Evidence> columns = csv::no_evidence(layout, options);
@@ -98,9 +115,8 @@ Decoder survey(const std::filesystem::path& path, const CsvOptions& options) {
 
 class Source final : public RecordBatchSource {
 public:
-  Source(const std::filesystem::path& path, const std::string& encoding, Decoder decoder)
-      : RecordBatchSource(path, decoder.schema()), text_(path, encoding),
-        decoder_(std::move(decoder)) {}
+  Source(const csv::TextFile& file, Decoder decoder)
+      : RecordBatchSource(file.path, decoder.schema()), text_(file), decoder_(std::move(decoder)) {}
 
 private:
   std::shared_ptr<arrow::RecordBatch> read() override { return decoder_.next(text_); }
@@ -114,13 +130,14 @@ private:
 
 std::unique_ptr<BatchSource> open_json_lines(const std::filesystem::path& path,
                                              const JsonOptions& options) try {
-  return std::make_unique<json::Source>(path, options.encoding,
-                                        json::survey(path, {.decimal = '.',
+  const csv::TextFile file(path, options.encoding);
+  return std::make_unique<json::Source>(file, json::survey(file,
+                                                           {.decimal = '.',
                                                             .day_first = options.day_first,
                                                             .time_zone = options.time_zone,
-                                                            .encoding = options.encoding,
                                                             .null_values = options.null_values,
-                                                            .types = options.types}));
+                                                            .types = options.types},
+                                                           options.columns));
 } catch (...) {
   throw error_in(path);
 }

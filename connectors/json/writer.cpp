@@ -55,7 +55,7 @@ public:
         }
         text += "}\n";
       }
-      check(stream_->Write(text), ErrorKind::Output);
+      write_lines(*stream_, text);
     }
   }
 

@@ -4,11 +4,10 @@
 #include "connectors/arrow_bridge.hpp"
 
 #include <arrow/buffer.h>
-#include <arrow/io/interfaces.h>
+#include <arrow/io/file.h>
 #include <arrow/type.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
-#include <sys/stat.h>
 
 namespace tickgraph {
 namespace {
@@ -77,8 +76,8 @@ private:
 } // namespace
 
 ParquetFile::ParquetFile(const std::filesystem::path& path) try
-    : path_(path), absolute_(std::filesystem::absolute(path)), identity_(identity()),
-      metadata_(parquet::ReadMetaData(open_bytes(path))) {
+    : path_(path), absolute_(std::filesystem::absolute(path)),
+      identity_(FileIdentity::of(absolute_)), metadata_(parquet::ReadMetaData(open_bytes(path))) {
   check_unchanged();
   std::shared_ptr<arrow::Schema> schema;
   const parquet::SchemaDescriptor& leaves = *metadata_->schema();
@@ -97,22 +96,10 @@ ParquetFile::ParquetFile(const std::filesystem::path& path) try
   throw error_in(path);
 }
 
-ParquetFile::Identity ParquetFile::identity() const {
-  struct stat now = {};
-  if (::stat(absolute_.c_str(), &now) != 0) {
-    fail(ErrorKind::BadInput, "{}", std::generic_category().message(errno));
-  }
-  return {now.st_dev,
-          now.st_ino,
-          now.st_size,
-          {now.st_mtim.tv_sec, now.st_mtim.tv_nsec},
-          {now.st_ctim.tv_sec, now.st_ctim.tv_nsec}};
-}
-
 void ParquetFile::check_unchanged() const {
   std::error_code problem;
   const bool exists = std::filesystem::exists(absolute_, problem);
-  if (!exists || identity() != identity_) {
+  if (!exists || FileIdentity::of(absolute_) != identity_) {
     fail(ErrorKind::BadInput,
          "the file has {} since it was opened; open it again, or keep a table's rows in memory "
          "with select",
@@ -133,7 +120,7 @@ parquet::arrow::FileReader& ParquetFile::arrow_reader(bool int96_in_millis) cons
     properties.set_pre_buffer(false);
     properties.set_coerce_int96_timestamp_unit(int96_in_millis ? arrow::TimeUnit::MILLI
                                                                : arrow::TimeUnit::NANO);
-    const auto bytes = std::make_shared<ReopenedFile>(absolute_, identity_.size);
+    const auto bytes = std::make_shared<ReopenedFile>(absolute_, identity_.content.size);
     reader = checked(parquet::arrow::FileReader::Make(
         arrow::default_memory_pool(),
         parquet::ParquetFileReader::Open(bytes, page_properties(), metadata_), properties));

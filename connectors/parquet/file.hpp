@@ -1,5 +1,6 @@
 #pragma once
 
+#include "connectors/file_identity.hpp"
 #include "storage/region_source.hpp"
 
 #include <arrow/type_fwd.h>
@@ -52,28 +53,15 @@ public:
   void check_unchanged() const;
 
 private:
-  struct Identity {
-    bool operator==(const Identity&) const = default;
-
-    std::uint64_t device;
-    std::uint64_t inode;
-    std::int64_t size;
-    /// Seconds and nanoseconds.
-    std::array<std::int64_t, 2> written;
-    std::array<std::int64_t, 2> changed;
-  };
-
   struct ArrowReaders {
     std::mutex mutex;
     std::array<std::shared_ptr<parquet::arrow::FileReader>, 2> by_unit;
   };
 
-  [[nodiscard]] Identity identity() const;
-
   std::filesystem::path path_;
   /// The process may change its working directory.
   std::filesystem::path absolute_;
-  Identity identity_;
+  FileIdentity identity_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   std::vector<FileColumn> columns_;
   std::unique_ptr<ArrowReaders> arrow_readers_ = std::make_unique<ArrowReaders>();

@@ -36,11 +36,13 @@ struct Candidate {
 };
 
 /// Nothing unless a row is whole.
-std::optional<Candidate> best_candidate(std::string_view text, std::optional<char> delimiter,
+std::optional<Candidate> best_candidate(std::string_view text, const CsvOptions& options,
                                         const std::vector<ColumnPlan>& plans) {
+  const std::optional<char> delimiter = options.delimiter;
   std::optional<Candidate> best;
   for (const char tried : delimiter ? std::string(1, *delimiter) : "," + std::string(delimiters)) {
-    if (const auto row = text.empty() ? std::nullopt : LooseRow::parse(text, tried)) {
+    if (const auto row =
+            text.empty() ? std::nullopt : LooseRow::parse(text, {tried, options.quoting})) {
       if (Candidate candidate(*row, tried, plans); !best || candidate.beats(*best)) {
         best = std::move(candidate);
       }
@@ -78,6 +80,9 @@ std::shared_ptr<arrow::RecordBatch> StreamDecoder::next() {
     if (!layout) {
       return nullptr;
     }
+    for (ColumnPlan& plan : plans_) {
+      plan.doubts_point = plan.doubts_decimal && layout->delimiter == ';';
+    }
     converter_.emplace(plans_, *layout, options_);
     rows_.emplace(std::move(head_), layout->dialect(options_));
   }
@@ -87,7 +92,7 @@ std::shared_ptr<arrow::RecordBatch> StreamDecoder::next() {
 std::optional<Layout> StreamDecoder::find_header() {
   while (true) {
     const std::int64_t line = head_.line();
-    const auto row = best_candidate(head_.window(), options_.delimiter, plans_);
+    const auto row = best_candidate(head_.window(), options_, plans_);
     if (!row && head_.extend()) {
       continue;
     }

@@ -26,13 +26,15 @@ std::vector<csv::ColumnPlan> plans_for(const Schema& schema, const StreamOptions
   return plans;
 }
 
-CsvOptions as_for_file(const StreamOptions& options) {
-  return {.delimiter = options.delimiter,
+CsvOptions as_for_file(const std::filesystem::path& path, const StreamOptions& options) {
+  const bool has_tabs = !options.delimiter && FileName(path).extension == ".tsv";
+  return {.delimiter = has_tabs ? '\t' : options.delimiter,
           .header = options.header,
           .skip_totals = options.skip_totals,
           .decimal = options.decimal,
           .time_zone = options.time_zone,
-          .null_values = options.null_values};
+          .null_values = options.null_values,
+          .quoting = options.quoting};
 }
 
 std::string name_of(const std::filesystem::path& path) {
@@ -51,9 +53,9 @@ struct TextStream::State {
       fail(ErrorKind::InvalidArgument, "'decimal' is only for CSV");
     }
     if (options.format == FileFormat::Csv) {
-      cells.emplace(plans_for(schema, options), as_for_file(options));
+      cells.emplace(plans_for(schema, options), as_for_file(path, options));
     } else {
-      objects.emplace(schema.names(), plans_for(schema, options), as_for_file(options));
+      objects.emplace(schema.names(), plans_for(schema, options), as_for_file(path, options));
     }
     export_schema(schema, &exported_schema);
   }
@@ -93,8 +95,10 @@ struct TextStream::State {
   std::optional<csv::StreamDecoder> cells;
   std::optional<json::Decoder> objects;
   csv::Text json_text;
-  /// What has arrived since the last read that held the end of a line.
+  /// What has arrived since the last read that could have ended a row.
   std::string unended;
+  /// Whether the text so far surely ends within quotes.
+  bool awaits_quote = false;
 };
 
 TextStream::TextStream(const std::filesystem::path& path, const Schema& schema,
@@ -118,8 +122,10 @@ std::optional<Batch> TextStream::poll() try {
   if (!bytes) {
     return std::nullopt;
   }
-  // Decoding costs by the text that waits, so a long line is handed over only once.
-  if (!bytes->empty() && bytes->find('\n') == std::string_view::npos &&
+  // Decoding costs by the text that waits, so a long row is handed over only when it may have
+  // ended.
+  if (!bytes->empty() &&
+      bytes->find_first_of(state_->awaits_quote ? "\"" : "\r\n") == std::string_view::npos &&
       state_->unended.size() <= longest_row_mib << 20) {
     state_->unended += *bytes;
     return ArrowImporter(state_->exported_schema).take_all();
@@ -131,6 +137,8 @@ std::optional<Batch> TextStream::poll() try {
     // A new one each time, so that an endless stream's strings do not gather in one dictionary.
     ArrowImporter importer(state_->exported_schema);
     state_->decode(*bytes, importer);
+    state_->awaits_quote = !state_->text().window().empty() && !bytes->ends_with('\r') &&
+                           bytes->find('"') == std::string_view::npos;
     return importer.take_all();
   } catch (...) {
     state_->failure = std::current_exception();

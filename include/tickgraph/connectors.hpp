@@ -37,6 +37,8 @@ struct CsvOptions {
   std::optional<std::vector<std::string>> null_values{};
   /// By column name.
   std::map<std::string, Type> types{};
+  /// Whether quotes can enclose a cell. Without, they are text like any other.
+  bool quoting = true;
 };
 
 struct ParquetOptions {
@@ -53,6 +55,8 @@ struct JsonOptions {
   std::string encoding{};
   std::optional<std::vector<std::string>> null_values{};
   std::map<std::string, Type> types{};
+  /// The keys to read, in this order. By default all.
+  std::vector<std::string> columns{};
 };
 
 /// Goes through the file once to settle the types, so that bad input shows at once, and then
@@ -114,6 +118,7 @@ struct WriteOptions {
 // These replace the file only once the new one is whole.
 void write_csv(const Batch& batch, const std::filesystem::path& path,
                const WriteOptions& options = {});
+void write_json_lines(const Batch& batch, const std::filesystem::path& path);
 void write_parquet(const Batch& batch, const std::filesystem::path& path);
 /// In the format that the extension names.
 void write_file(const Batch& batch, const std::filesystem::path& path,

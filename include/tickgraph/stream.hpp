@@ -21,6 +21,7 @@ struct StreamOptions {
   bool header = true;
   std::optional<bool> skip_totals{};
   std::optional<char> decimal{};
+  bool quoting = true;
 };
 
 /// Rows from standard input, a pipe or a growing file. It reads only when it is asked to, which

@@ -83,6 +83,75 @@ TEST_CASE("the end of a CSV file") {
   check_refused("a,b\n1,x\n2,\"y\n3,z\n", "line 3: a quote is opened and never closed");
 }
 
+TEST_CASE("a stray quote swallows no rows") {
+  const std::string titles = "Id\tTitle\n1\t\"Weird\n2\t12\" single\n3\t \"Hi\"\n";
+  check_refused(titles,
+                "line 2: a cell begins with a quote, but goes on after the quote on line 3");
+  CHECK(read(titles, {.quoting = false}) ==
+        "Id long, Title string | 1, <\"Weird> | 2, <12\" single> | 3, <\"Hi\">");
+  check_refused("a,b\n1,\"open\n2,\"plain\"\n", "set the option 'quoting'");
+  check_refused("a,b\n1,\"say \\\"hi\\\"\"\n", "line 2: a cell begins with a quote");
+  check_refused("a,\"b\n1,\"x\"\n2,y\n", "line 1: a cell begins with a quote");
+  CHECK(read("a,b\n5\" disk,\"\"\"x\"\"\"\n") == "a string, b string | <5\" disk>, <\"x\">");
+}
+
+TEST_CASE("spaces after a closing quote are no part of the cell") {
+  const std::string rows = repeated("\"x \"  ,\"y\nz\"\t\n", 30'000);
+  CHECK((read("a,b\n" + rows) == "a string, b string" + repeated(" | <x >, <y\nz>", 30'000)));
+}
+
+TEST_CASE("another delimiter within cells does not split them") {
+  CHECK(read("Id,Note\n1,\"a|b\nc|d\ne|f\"\n") == "Id long, Note string | 1, <a|b\nc|d\ne|f>");
+  CHECK(read("1,5;2,5\n3,5;4,5\n", {.header = false}).ends_with("| 1.5, 2.5 | 3.5, 4.5"));
+  CHECK(read("Name;Preis, netto\nA;2,5\n") == "Name string, Preis_netto double | <A>, 2.5");
+  CHECK(read("Id,\"a;b\"\n1,\"x;y\"\n") == "Id long, a_b string | 1, <x;y>");
+  CHECK(read("Last, First\tAge\nDoe, J\t3\n") == "Last_First string, Age long | <Doe, J>, 3");
+  check_refused("Last, First;Town\nDoe, J;Ulm\n", "both ';' and ',' split the rows evenly");
+  const Scratch scratch;
+  CHECK(summary(*open_csv(scratch.write("a.tsv", "Tags\na,b\nc,d\n"))) ==
+        "Tags string | <a,b> | <c,d>");
+  CHECK(summary(*open_csv(scratch.write("b.tsv", "a,b\n1,2\n"))) == "a long, b long | 1, 2");
+}
+
+TEST_CASE("the name of one column with commas is not taken for a title") {
+  CHECK(read("X\n1,5\n2,5\n") == "X double | 1.5 | 2.5");
+  const std::string people = "Name\nDoe, Jane\nRoe, Jim\n";
+  check_refused(people, "line 1 may be a title, or the name of one column");
+  CHECK(read(people, {.delimiter = '\t'}) == "Name string | <Doe, Jane> | <Roe, Jim>");
+  CHECK(read("Trades\nSym, Size\nA, 1\n") == "Sym string, Size long | <A>, 1");
+}
+
+TEST_CASE("a text file that changes while it is read is an error, but one that is removed is not") {
+  const Scratch scratch;
+  for (const auto& [name, line] : {std::pair{"a.csv", "x\n"}, {"a.jsonl", "{\"X\": 1}\n"}}) {
+    const auto path = scratch.write(name, repeated(line, 200'000));
+    const auto cut = open_file(path);
+    std::filesystem::resize_file(path, 360'000);
+    CHECK_THROWS_WITH(rows_of(*cut), doctest::Contains("the file has changed since it was opened"));
+    const auto removed = open_file(path);
+    std::filesystem::remove(path);
+    CHECK(rows_of(*removed).size() == (path.extension() == ".csv" ? 179'999 : 40'000));
+  }
+}
+
+TEST_CASE("a zone's abbreviation is one offset all year") {
+  CHECK(read("T\n2024-07-01 12:00:00 MST\n2024-11-03 01:30:00 EDT\n2024-07-01 12:00 CEST\n"
+             "2024-07-01 12:00:00 MT\n") ==
+        "T instant | 2024-07-01T19:00:00Z | 2024-11-03T05:30:00Z | 2024-07-01T10:00:00Z"
+        " | 2024-07-01T18:00:00Z");
+  check_refused("T\n2024-11-03 01:30:00 ET\n", "write its offset in place of the zone");
+}
+
+TEST_CASE("a date with points has the day first, unless the option or its column says otherwise") {
+  CHECK(read("D,E\n01.02.2024,1/31/2024\n") == "D date, E date | 2024-02-01, 2024-01-31");
+  CHECK(read("D\n01.02.2024\n", {.day_first = false}) == "D date | 2024-01-02");
+  CHECK(read("D\n01.02.2024\n03.14.2024\n") == "D date | 2024-01-02 | 2024-03-14");
+}
+
+TEST_CASE("a float is rounded once") {
+  CHECK(read("X\n7.038531e-26\n", {.types = {{"X", Type::Float}}}) == "X float | 7.038531e-26");
+}
+
 TEST_CASE("headers become names that formulas can use") {
   CHECK(read("Trade Price,Trade_Price,Size (kg),2nd,i,,Größe,Größe\n1,2,3,4,5,6,7,8\n") ==
         "Trade_Price_2 long, Trade_Price long, Size_kg long, column_2nd long, column_i long, "

@@ -86,8 +86,30 @@ TEST_CASE("what is no JSON object is refused with its line and its text") {
   CHECK_REFUSED(read_values({"1", "[{}]"}), "line 2: 'X' holds an object");
   CHECK_REFUSED(read_values({"1, \"X\": 2"}), "line 1: the object has the key 'X' twice");
   CHECK_REFUSED(read_values({"[1]", "2"}), "line 2, column 'X': '2' does not fit the type long[]");
-  CHECK_REFUSED(read_values({std::string(100, '[')}), "line 1: the nesting is deeper than");
+  CHECK_REFUSED(read_values({std::string(32, '[')}), "line 1: the nesting is deeper than");
   CHECK_REFUSED(read("\n"), "the file has no object with a key");
+}
+
+TEST_CASE("the listed keys are read, whatever the others hold") {
+  const std::string text = R"({"Book": {"Bids": [1]}, "Trade Price": 1.5, "N": 2})";
+  CHECK_REFUSED(read(text), "list the other keys in 'columns'");
+  for (const char* name : {"Trade Price", "Trade_Price"}) {
+    CHECK(read(text, {.columns = {"N", name}}) == "N long, Trade_Price double | 2, 1.5");
+  }
+  CHECK_REFUSED(read(text, {.columns = {"M"}}), "no object has the key 'M'");
+}
+
+TEST_CASE("JSON Lines with no rows have the columns that the options name") {
+  CHECK(read("", {.types = {{"X", Type::Int}}}) == "X int");
+  CHECK(read("", {.types = {{"A", Type::Int}}, .columns = {"B", "A"}}) == "B string, A int");
+}
+
+TEST_CASE("the deepest arrays of JSON Lines can be stored as Parquet") {
+  const Scratch scratch;
+  const std::string line = "{\"X\":" + std::string(31, '[') + "1" + std::string(31, ']') + "}";
+  const Batch batch = open_json_lines(scratch.write("a.jsonl", line))->next().value();
+  write_file(batch, scratch / "a.parquet");
+  CHECK(rows_of(*open_parquet(scratch / "a.parquet")) == batch.rows());
 }
 
 TEST_CASE("JSON Lines keep every type that is named, and most that are not") {

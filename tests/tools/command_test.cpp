@@ -110,6 +110,8 @@ TEST_CASE_FIXTURE(Workplace, "each kind of source") {
   CHECK(result(tables(R"("t": {"new_table": {"A": [1, 2.5], "B": ["x", null],
                                "D": {"type": "date", "values": ["2024-01-02", null]}}})")) ==
         "A,B,D\n1.0,x,2024-01-02\n2.5,,\n");
+  CHECK(result(tables(R"("t": {"new_table": {"C": {"type": "char", "values": ["é"]}}})")) ==
+        "C\né\n");
   CHECK(result(tables(R"("t": {"time_table": "1s"})"),
                "--from 2024-01-02T00:00:00Z --until 2024-01-02T00:00:01Z") ==
         "Timestamp\n2024-01-02T00:00:00Z\n2024-01-02T00:00:01Z\n");
@@ -197,6 +199,25 @@ TEST_CASE_FIXTURE(Workplace, "a file that cannot grow fails the run and leaves n
     CHECK(outcome.errors == Contains("File too large"));
     CHECK(names() == before);
   }
+}
+
+TEST_CASE_FIXTURE(Workplace, "a full disk leaves a live run's logs whole, or the old ones") {
+  std::string rows = "X\n";
+  for (std::int64_t row = 0; row < 100'000; ++row) {
+    rows += std::to_string(row * row * 7919 % 1'000'003) + "\n";
+  }
+  write("in.csv", rows);
+  write("q.json", tables(R"("t": {"stream": {"file": "in.csv", "columns": {"X": "long"}}})"));
+  for (const std::string log : {"t.parquet", "t.csv", "t.csv.gz"}) {
+    write(log, "old");
+    const Outcome outcome = command("run q.json --log t=" + log, "ulimit -f 50 && ");
+    const std::string errors = outcome.errors.c_str();
+    CHECK(outcome.status == 1);
+    CHECK(outcome.errors == Contains("File too large"));
+    CHECK(std::ranges::count(errors, '\n') == 1);
+  }
+  CHECK(read("t.parquet") == "old");
+  CHECK(read("t.csv") == "CycleTime,ChangeKind,X\n");
 }
 
 TEST_CASE_FIXTURE(Workplace, "the limits on memory, tables and lines") {

@@ -1,5 +1,5 @@
 #include "tests/tools/command.hpp"
-#include "tools/query/query.hpp"
+#include "tools/command/driver.hpp"
 
 #include <tickgraph/print.hpp>
 
@@ -34,7 +34,7 @@ struct Outcome {
     options.trace.sink = [&](std::string_view lines) { trace << lines; };
     {
       Query query(file, {.runtime = options});
-      query.run(until);
+      drive(query, {.until = until});
       query.check_health();
       for (const Query::NamedTable& table : query.tables()) {
         tables += to_string(table.result, {.max_rows = std::numeric_limits<std::size_t>::max()});
@@ -155,13 +155,13 @@ TEST_CASE("the market is the same on any number of threads") {
 
 TEST_CASE("the examples' loops hold positions and temperatures in bounds") {
   Query trading(market);
-  trading.run();
+  drive(trading, {});
   CHECK(trading.table("fills").size() > 500);
   CHECK(trading.table("report").where("abs(Position) <= 10").size() == 2);
   CHECK(trading.table("fills").where("Filled - Sent != 3000000").size() == 0);
 
   Query house(heating, {.params = {{"target", "18"}}});
-  house.run();
+  drive(house, {});
   CHECK(house.table("rooms").where("abs(Degrees - 18) < 1").size() == 3);
 }
 
@@ -185,13 +185,13 @@ TEST_CASE_FIXTURE(Scratch, "100 graphs of 100 tables share the same few threads"
   std::ptrdiff_t for_three_graphs = 0;
   {
     Query small(market, options);
-    small.run(parse_instant("2024-01-02T14:30:01Z"));
+    drive(small, {.until = parse_instant("2024-01-02T14:30:01Z")});
     for_three_graphs = thread_count();
   }
   Query query(
       write("q.json", fmt::format(R"({{"graphs": {{{}}}, "tables": {{{}}}}})", graphs, tables)),
       options);
-  query.run();
+  drive(query, {});
   CHECK(thread_count() <= for_three_graphs);
   CHECK(thread_count() <= 8);
   CHECK(query.runtime().live_tables().size() >= 10'000);
@@ -204,7 +204,7 @@ TEST_CASE_FIXTURE(Scratch, "a year at a cycle of 1 ms takes only the cycles of i
     "tables": {
       "events": {"graph": "a", "generator": {"rate": 1e-5, "rows": 317}},
       "copy": {"graph": "b", "mirror": "events", "delay": "1h"}}})json"));
-  query.run();
+  drive(query, {});
   CHECK(query.table("copy").size() == 317);
   for (const UpdateGraph& graph : query.graphs()) {
     CHECK(graph.now() > parse_instant("1971-01-01T00:00:00Z"));
@@ -238,7 +238,7 @@ TEST_CASE_FIXTURE(Queries, "a fast loop beside a slow mirror is given up on afte
       "back": {"graph": "a", "feedback": {"table": "next", "columns": {"Timestamp": "instant"}}},
       "next": {"merge": ["seed", "back"]},
       "slow": {"graph": "b", "mirror": "next"}}})"));
-  CHECK_THROWS_WITH_AS(endless.run(), Contains("round the loop through table 'back'"), Error);
+  CHECK_THROWS_WITH_AS(drive(endless, {}), Contains("round the loop through table 'back'"), Error);
   CHECK(endless.graphs()[0].stats().cycles < 1'100'000);
 }
 

@@ -35,7 +35,20 @@ void ChangeLog::follow(const Table& table, const WriteOptions& options) {
         add(update, "modified_to", update.modified());
         add(update, "added", update.added());
       },
-      {.on_error = [this](const Error& error) { failure_ = error; }});
+      {.on_error = [this](const Error& error) { failure_ = failure_.value_or(error); }});
+}
+
+void ChangeLog::use_sink(const std::function<void(BatchSink&)>& use) {
+  if (!sink_) {
+    throw Error(failure_.value());
+  }
+  try {
+    use(*sink_);
+  } catch (const Error& error) {
+    failure_ = error;
+    sink_.reset();
+    throw;
+  }
 }
 
 void ChangeLog::add(const Update& update, std::string_view kind, const Rows& rows) {
@@ -53,7 +66,7 @@ void ChangeLog::add(const Update& update, std::string_view kind, const Rows& row
     const Batch stamped(std::move(columns));
     if (part.size() > few_rows) {
       write_gathered();
-      sink_->write(stamped);
+      use_sink([&](BatchSink& sink) { sink.write(stamped); });
     } else {
       std::ranges::move(stamped.rows(), std::back_inserter(gathered_));
     }
@@ -65,7 +78,7 @@ void ChangeLog::add(const Update& update, std::string_view kind, const Rows& row
 
 void ChangeLog::write_gathered() {
   if (!gathered_.empty()) {
-    sink_->write(Batch(schema_, std::exchange(gathered_, {})));
+    use_sink([&](BatchSink& sink) { sink.write(Batch(schema_, std::exchange(gathered_, {}))); });
   }
 }
 
@@ -83,9 +96,10 @@ void ChangeLog::flush() {
 }
 
 void ChangeLog::close() {
-  if (sink_) {
+  if (!is_whole_) {
     write_gathered();
-    std::exchange(sink_, nullptr)->close();
+    use_sink(&BatchSink::close);
+    is_whole_ = true;
   }
 }
 

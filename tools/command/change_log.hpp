@@ -19,6 +19,7 @@ public:
   void publish();
   /// Hands the rows so far to the file. Throws if any could not be read or written.
   void flush();
+  /// Throws if the file cannot be made whole, as after any write that failed.
   void close();
   /// Puts the file in its place, unless it is there.
   void commit();
@@ -27,8 +28,11 @@ public:
 private:
   void add(const Update& update, std::string_view kind, const Rows& rows);
   void write_gathered();
+  /// A sink that has failed is not used again.
+  void use_sink(const std::function<void(BatchSink&)>& use);
 
   StagedFile file_;
+  bool is_whole_ = false;
   bool is_committed_ = false;
   Schema schema_;
   std::unique_ptr<BatchSink> sink_;

@@ -47,11 +47,11 @@ void add_pairs(CLI::App& command, const std::string& name, const std::string& fo
 }
 
 void add_count(CLI::App& command, const std::string& name, const std::string& help,
-               std::uint64_t& count, std::uint64_t most = ~std::uint64_t{0}) {
-  add_option(command, name, "N", help, [&count, most](const std::string& text) {
+               std::uint64_t& count) {
+  add_option(command, name, "N", help, [&count](const std::string& text) {
     const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (problem != std::errc{} || end != text.data() + text.size() || count > most) {
-      fail(ErrorKind::InvalidArgument, "'{}' is not a whole number from 0 to {}", text, most);
+    if (problem != std::errc{} || end != text.data() + text.size()) {
+      fail(ErrorKind::InvalidArgument, "'{}' is not a whole number from 0 to {}", text, UINT64_MAX);
     }
   });
 }
@@ -71,7 +71,6 @@ void add_query_options(CLI::App& command, RunOptions& options) {
 }
 
 void add_run_options(CLI::App& run, RunOptions& options) {
-  constexpr std::uint64_t most_threads = 1024;
   add_option(run, "--print", "TABLE", "Print a table's final rows", [&](const std::string& name) {
     options.prints.push_back(name);
   })->take_all();
@@ -94,8 +93,7 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   run.get_option("--trace-rotate")->needs("--trace");
   run.get_option("--trace-slower-than")->needs("--trace");
   run.add_flag("--timing", options.timing, "Print where the cycles' time went");
-  add_count(run, "--threads", "Worker threads (one a core)", options.query.runtime.threads,
-            most_threads);
+  add_count(run, "--threads", "Worker threads (one a core)", options.query.runtime.threads);
   add_count(run, "--memory-limit", "The most bytes that tables may hold (3/4 of the memory)",
             options.query.runtime.memory_limit);
   add_count(run, "--seed", "Decides the random functions (0)", options.query.runtime.seed);
@@ -173,7 +171,7 @@ Ending execute(int argc, char** argv) {
   if (!settings.parsed()) {
     fail(ErrorKind::InvalidArgument, "name a command: run, check, trace or settings; see --help");
   }
-  return {describe_settings({})};
+  return {describe_settings()};
 }
 
 /// Keeps the line breaks with which a message points into a formula.

@@ -54,9 +54,9 @@ std::string describe_timing(const Query& query) {
   return text.empty() ? "No cycle ran.\n" : text;
 }
 
-std::string describe_settings(const Settings& settings) {
+std::string describe_settings() {
   std::string text;
-  for (const Settings::Entry& entry : settings.list()) {
+  for (const Settings::Entry& entry : Settings().list()) {
     text += fmt::format("{} = {}\n    {}\n", entry.name, entry.value, entry.description);
   }
   return text;

@@ -30,6 +30,7 @@ void bind_csv_options(KeyBindings& keys, CsvOptions& options) {
   keys.bind("header", options.header, &Json::boolean);
   keys.bind("skip_totals", options.skip_totals, &Json::boolean);
   keys.bind("decimal", options.decimal, &Json::character);
+  keys.bind("quoting", options.quoting, &Json::boolean);
   bind_text_options(keys, options);
 }
 
@@ -41,7 +42,7 @@ struct Files {
            : format == FileFormat::Parquet
                ? open_parquet(path, parquet)
                : open_json_lines(path, {csv.day_first, csv.time_zone, csv.encoding, csv.null_values,
-                                        csv.types});
+                                        csv.types, parquet.columns});
   }
 
   std::vector<std::filesystem::path> paths;
@@ -72,8 +73,10 @@ Files files_of(const Json& arguments, KeyBindings keys, SourceContext& context) 
   } else if (has(FileFormat::JsonLines)) {
     bind_text_options(keys, csv);
   }
-  if (has(FileFormat::Parquet)) {
+  if (has(FileFormat::Parquet) || has(FileFormat::JsonLines)) {
     keys.bind("columns", parquet.columns, &Json::texts);
+  }
+  if (has(FileFormat::Parquet)) {
     keys.bind("cache_bytes", parquet.cache_bytes, [](const Json& bytes) {
       if (bytes.integer() < 0) {
         bytes.refuse("cache_bytes cannot be negative");
@@ -144,9 +147,6 @@ Table stream_source(const Json& arguments, SourceContext& context) {
   const Json* named = arguments.find("file");
   const std::string file = named != nullptr ? named->text() : "-";
   StreamOptions options{.format = stream_format(arguments, file)};
-  if (file.ends_with(".tsv")) {
-    options.delimiter = '\t';
-  }
   Schema schema;
   bool blink = false;
   std::string read_above;
@@ -164,6 +164,7 @@ Table stream_source(const Json& arguments, SourceContext& context) {
     keys.bind("header", options.header, &Json::boolean);
     keys.bind("skip_totals", options.skip_totals, &Json::boolean);
     keys.bind("decimal", options.decimal, &Json::character);
+    keys.bind("quoting", options.quoting, &Json::boolean);
   }
   keys.read(arguments);
   static_cast<void>(arguments.require("columns"));

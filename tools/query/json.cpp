@@ -1,5 +1,7 @@
 #include "tools/query/json.hpp"
 
+#include "base/utf8.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -205,7 +207,10 @@ Value Json::value_for(Type type) const {
     case Type::Duration:
       return parse_duration(text());
     case Type::Char:
-      return character();
+      if (const auto letter = only_code_point(text())) {
+        return *letter;
+      }
+      refuse("'{}' is not one character", text());
     default:
       break;
     }

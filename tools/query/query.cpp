@@ -283,11 +283,6 @@ void Query::require_end(std::optional<Instant> until) const {
   }
 }
 
-void Query::run(std::optional<Instant> until) {
-  require_end(until);
-  until ? runtime_->run_until(*until) : runtime_->run();
-}
-
 void Query::check_health() const {
   // The first that has failed is where the failure began, unless it came round a loop: then the
   // message is a later stage's, passed on.

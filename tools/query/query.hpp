@@ -49,13 +49,10 @@ public:
   /// Opens the files and computes the static tables, but runs no cycle.
   explicit Query(std::filesystem::path file, const QueryOptions& options = {});
 
-  /// Runs until `until`, or else until the replays have ended.
-  void run(std::optional<Instant> until = {});
-  /// Throws if a run until then would not end, or not soon.
+  /// Throws if a run until then, or until the replays end, would not end, or not soon.
   void require_end(std::optional<Instant> until) const;
   /// Whether it has timers, and no input that ends.
   [[nodiscard]] bool is_endless() const { return is_endless_; }
-  /// `run` does not read these.
   [[nodiscard]] std::vector<Feed>& feeds() { return feeds_; }
   /// Throws the cause if any table has failed.
   void check_health() const;
