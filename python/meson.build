@@ -16,8 +16,9 @@ nanobind = static_library(
   'nanobind',
   nanobind_folder / 'src/nb_combined.cpp',
   dependencies: nanobind_headers,
+  cpp_args: '-w',
   gnu_symbol_visibility: 'hidden',
-  override_options: ['optimization=1', 'warning_level=0', 'werror=false'],
+  override_options: ['optimization=1'],
 )
 
 # A wheel keeps an absolute path to the build's Arrow, but not a relative one.
@@ -34,8 +35,10 @@ extension = python.extension_module(
     'binding/data.cpp',
     'binding/files.cpp',
     'binding/graphs.cpp',
+    'binding/listeners.cpp',
     'binding/module.cpp',
     'binding/runtime.cpp',
+    'binding/scopes.cpp',
     'binding/tables.cpp',
     'binding/threads.cpp',
   ),
@@ -44,7 +47,7 @@ extension = python.extension_module(
     connectors_library.extract_all_objects(recursive: false),
   ],
   include_directories: all_headers,
-  dependencies: [nanobind_headers, actors, arrow, boost_json, fmt, utf8proc, dependency('iconv')],
+  dependencies: [nanobind_headers, actors, arrow, boost_json, fmt, dependency('iconv')],
   link_with: nanobind,
   link_whole: engine_layers,
   link_args: '-Wl,-Bsymbolic',

@@ -17,6 +17,9 @@ struct OwnedRuntime {
 using HeldRuntime = Held<OwnedRuntime>;
 using HeldGraph = Held<UpdateGraph>;
 using HeldTable = Held<Table>;
+using HeldListener = Held<Listener>;
+using HeldPartitions = Held<PartitionedTable>;
+using HeldHierarchy = Held<HierarchicalTable>;
 
 /// Times and durations cross as nanoseconds.
 using Nanos = std::int64_t;
@@ -34,10 +37,14 @@ Schema schema_of(const Fields& fields);
 /// From None, a bool, a number, a string or a `Value`.
 Value value_of(nb::handle object);
 Params params_of(const nb::dict& values);
+/// From a table of any kind, or a listener.
+Referent referent_of(nb::handle object);
 
 void bind_data(nb::module_& module);
 void bind_arrow(nb::module_& module, nb::class_<Batch>& batch);
 void bind_tables(nb::module_& module);
+void bind_listeners(nb::module_& module, nb::class_<HeldTable>& table_class);
+void bind_scopes(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_files(nb::module_& module, nb::class_<HeldRuntime>& runtime);

@@ -1,6 +1,7 @@
 // Values, columns and batches. Times and chars cross as their cells, which Python dresses up.
 
 #include "python/binding/binding.hpp"
+#include "storage/cells.hpp"
 
 #include <bit>
 #include <cstring>
@@ -191,16 +192,8 @@ Column column_of_cells(const std::string& name, const std::string& type_name, nb
 }
 
 const void* first_cell(const Chunk& chunk) {
-  switch (chunk.type().width()) {
-  case 1:
-    return chunk.cells<std::int8_t>().data();
-  case 2:
-    return chunk.cells<std::int16_t>().data();
-  case 4:
-    return chunk.cells<std::int32_t>().data();
-  default:
-    return chunk.cells<std::int64_t>().data();
-  }
+  return visit_width(chunk.type(),
+                     [&]<class T>(T) -> const void* { return chunk.cells<T>().data(); });
 }
 
 /// The reverse of `column_of_cells`.

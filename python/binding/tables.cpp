@@ -1,14 +1,7 @@
-// Tables of every kind, their listeners, and the scopes that hold them.
-
 #include "python/binding/binding.hpp"
 
 namespace tickgraph::python {
 namespace {
-
-using HeldListener = Held<Listener>;
-using HeldPartitions = Held<PartitionedTable>;
-using HeldHierarchy = Held<HierarchicalTable>;
-using HeldScope = Held<LivenessScope>;
 
 /// A table of the package has the engine's as its `_table`.
 Argument argument_of(nb::handle object) {
@@ -33,55 +26,6 @@ Argument argument_of(nb::handle object) {
   return items;
 }
 
-Referent referent_of(nb::handle object) {
-  if (nb::isinstance<HeldListener>(object)) {
-    return nb::cast<const HeldListener&>(object);
-  }
-  if (nb::isinstance<HeldPartitions>(object)) {
-    return nb::cast<const HeldPartitions&>(object);
-  }
-  if (nb::isinstance<HeldHierarchy>(object)) {
-    return nb::cast<const HeldHierarchy&>(object);
-  }
-  return nb::cast<const HeldTable&>(object);
-}
-
-/// An update that Python may keep for longer than it is valid.
-struct LentUpdate {
-  const Update* update;
-
-  [[nodiscard]] const Update& get() const {
-    if (update == nullptr) {
-      throw Error(ErrorKind::InvalidArgument, "an update can be read only in its listener's call");
-    }
-    return *update;
-  }
-};
-
-HeldListener listen(const HeldTable& table, nb::object on_update, nb::object on_error,
-                    const nb::list& reads) {
-  ListenOptions options;
-  options.on_error = [callback = Callback(std::move(on_error))](const Error& error) {
-    callback.with([&](nb::handle function) { function(error.what()); });
-  };
-  options.reads.reserve(reads.size());
-  for (const nb::handle read : reads) {
-    options.reads.push_back(referent_of(read));
-  }
-  const Callback callback(std::move(on_update));
-  const Unlocked released;
-  return table.listen(
-      [callback](const Update& update) {
-        callback.with([&](nb::handle function) {
-          const nb::object lent = nb::cast(LentUpdate{&update});
-          const auto expire = [](LentUpdate* loan) { loan->update = nullptr; };
-          const std::unique_ptr<LentUpdate, decltype(expire)> loan(nb::cast<LentUpdate*>(lent));
-          function(lent);
-        });
-      },
-      std::move(options));
-}
-
 HeldTable apply_operation(const HeldTable& table, const std::string& name,
                           const nb::dict& arguments, const nb::dict& params) {
   const Operation operation{name, argument_of(arguments), params_of(params)};
@@ -102,9 +46,8 @@ HeldHierarchy roll_up(const HeldTable& table, const nb::list& aggs, const Names&
   return rollup(table, calls, by, include_constituents, values);
 }
 
-void bind_table(nb::module_& module) {
-  nb::class_<HeldTable>(module, "Table")
-      .def("fields", [](const HeldTable& self) { return fields_of(self.schema()); })
+void bind_table(nb::module_& module, nb::class_<HeldTable>& table) {
+  table.def("fields", [](const HeldTable& self) { return fields_of(self.schema()); })
       .def("is_ticking", &Table::is_ticking)
       .def("is_blink", &Table::is_blink)
       .def("size", &Table::size, unlocked)
@@ -120,7 +63,6 @@ void bind_table(nb::module_& module) {
           },
           unlocked)
       .def("apply", apply_operation)
-      .def("listen", listen)
       .def("rollup", roll_up)
       .def(
           "tree",
@@ -148,35 +90,13 @@ void bind_table(nb::module_& module) {
       .def("table", [](const Held<DataIndex>& self) -> HeldTable { return self.table(); });
 }
 
-void bind_listeners(nb::module_& module) {
-  nb::class_<HeldListener>(module, "Listener").def("stop", &Listener::stop, unlocked);
-
-  nb::class_<LentUpdate>(module, "Update")
-      .def("is_first", [](const LentUpdate& self) { return self.get().is_first(); })
-      .def("added", [](const LentUpdate& self) { return self.get().added(); })
-      .def("removed", [](const LentUpdate& self) { return self.get().removed(); })
-      .def("modified", [](const LentUpdate& self) { return self.get().modified(); })
-      .def("previous", [](const LentUpdate& self) { return self.get().modified_previous(); })
-      .def("modified_columns", [](const LentUpdate& self) { return self.get().modified_columns(); })
-      .def("shifts",
-           [](const LentUpdate& self) {
-             nb::list shifts;
-             for (const Shift& shift : self.get().shifts()) {
-               shifts.append(nb::make_tuple(shift.first, shift.last, shift.distance));
-             }
-             return shifts;
-           })
-      .def("table", [](const LentUpdate& self) { return self.get().table(); })
-      .def("read",
-           [](const LentUpdate& self, const HeldTable& table) { return self.get().read(table); });
-}
-
 void bind_partitions(nb::module_& module) {
   using Self = const HeldPartitions&;
   nb::class_<HeldPartitions>(module, "PartitionedTable")
       .def("key_columns", &PartitionedTable::key_columns)
       .def("is_ticking", &PartitionedTable::is_ticking)
-      .def("fields", [](Self self) { return fields_of(self.constituent_schema()); })
+      .def(
+          "fields", [](Self self) { return fields_of(self.constituent_schema()); }, unlocked)
       .def(
           "keys", [](Self self) -> HeldTable { return self.keys(); }, unlocked)
       .def(
@@ -217,31 +137,25 @@ void bind_partitions(nb::module_& module) {
           unlocked);
 }
 
-template <auto method> void with_referent(HeldScope& scope, nb::handle object) {
-  const Referent referent = referent_of(object);
-  const Unlocked released;
-  (scope.*method)(referent);
-}
-
-void bind_scopes(nb::module_& module) {
-  nb::class_<LivenessScope::Opened>(module, "Opened").def("close", &LivenessScope::Opened::close);
-
-  nb::class_<HeldScope>(module, "Scope")
-      .def("__init__", [](HeldScope* self) { new (self) HeldScope(LivenessScope()); })
-      .def(
-          "open", [](HeldScope& self) { return new LivenessScope::Opened(self.open()); },
-          nb::rv_policy::take_ownership)
-      .def("release", &LivenessScope::release, unlocked)
-      .def("manage", with_referent<&ScopeBase::manage>)
-      .def("unmanage", with_referent<&ScopeBase::unmanage>)
-      .def("preserve", with_referent<&ScopeBase::preserve>);
-}
-
 } // namespace
 
+Referent referent_of(nb::handle object) {
+  if (nb::isinstance<HeldListener>(object)) {
+    return nb::cast<const HeldListener&>(object);
+  }
+  if (nb::isinstance<HeldPartitions>(object)) {
+    return nb::cast<const HeldPartitions&>(object);
+  }
+  if (nb::isinstance<HeldHierarchy>(object)) {
+    return nb::cast<const HeldHierarchy&>(object);
+  }
+  return nb::cast<const HeldTable&>(object);
+}
+
 void bind_tables(nb::module_& module) {
-  bind_table(module);
-  bind_listeners(module);
+  nb::class_<HeldTable> table(module, "Table");
+  bind_table(module, table);
+  bind_listeners(module, table);
   bind_partitions(module);
   bind_scopes(module);
 }

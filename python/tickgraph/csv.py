@@ -27,6 +27,7 @@ def read(
     skip_totals: bool | None = None,
     encoding: str = "",
     null_values: Sequence[str] | None = None,
+    quoting: bool = True,
     **others: object,
 ) -> Table:
     """`header` gives types by name, and of a `headless` file, also the names in order. As a bool,
@@ -51,6 +52,7 @@ def read(
             skip_totals,
             encoding,
             null_values,
+            quoting,
         )
     except DHError as error:
         # Following the engine's advice to the letter would drop rows.

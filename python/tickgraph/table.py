@@ -19,7 +19,7 @@ from tickgraph.agg import Aggregation
 from tickgraph.column import ColumnDefinition
 from tickgraph.concurrency_control import ConcurrencyControl
 from tickgraph.dtypes import DType
-from tickgraph.filters import Filters, or_
+from tickgraph.filters import Filters
 from tickgraph.updateby import UpdateByOperation
 
 __all__ = [
@@ -167,10 +167,7 @@ class Table(Readable):
         if not filters:
             return self
         scope = Formulas(self._table, is_pure=False)
-        prepared = scope.filters(filters)
-        if all(isinstance(one, str) for one in prepared):
-            return self._apply("where_one_of", scope, filters=prepared)
-        return self.where(or_(filters))
+        return self._apply("where_one_of", scope, filters=scope.filters(filters))
 
     def sort(
         self, order_by: Names, order: SortDirection | Sequence[SortDirection] | None = None

@@ -6,7 +6,7 @@ import pytest
 
 import tickgraph as tg
 from conftest import values
-from tickgraph import dtypes, parquet
+from tickgraph import dtypes, jsonl, parquet
 
 SAVED = (
     "\ufeffTrades\r\n\r\n Zip ;Trade Price;Day\r\n00501;1,5;31.01.2024\r\n\r\n12345;NA;1.2.2024\r\n"
@@ -20,6 +20,22 @@ def read(tmp_path):
         return tg.read_csv(tmp_path / name, **options)
 
     return read
+
+
+def test_json_lines_read_back(read, tmp_path):
+    table, path = read(SAVED), tmp_path / "t.jsonl"
+    jsonl.write(table, path)
+    assert str(jsonl.read(path)) == str(table)
+    assert values(jsonl.read(path, columns="Zip", types={"Zip": dtypes.int32}), "Zip") == [
+        501,
+        12345,
+    ]
+    with pytest.raises(tg.DHError, match="line 1: this is JSON and not CSV"):
+        tg.read_csv(path)
+
+
+def test_quotes_can_be_text(read):
+    assert values(read('X\n"a" b\n', quoting=False)) == ['"a" b']
 
 
 def test_a_saved_file_reads_as_the_clean_one(read):

@@ -20,6 +20,13 @@ from tickgraph.stream.table_publisher import table_publisher
 from tickgraph.table_listener import listen
 
 
+def test_where_one_of_takes_matches_beside_python_functions(rows):
+    def is_large(x) -> bool:
+        return x == 3
+
+    assert values(rows.where_one_of(["X in 1, 2", "is_large(X)"])) == [1, 3]
+
+
 def test_operations(rows):
     assert values(rows.agg_by([agg.sum_("X"), agg.count_where("N", "X > 1")], "K")) == [4, None]
     assert values(rows.update_by(updateby.cum_sum("X"), "K")) == [1, None, 4]

@@ -33,6 +33,20 @@ print({"numpy", "pandas", "pyarrow"} & set(sys.modules))
     assert output_of(script) == ["set()"]
 
 
+def test_asking_for_a_schema_lets_a_listener_finish():
+    script = """
+import time
+with tg.UpdateGraph("fast", cycle="1ms"):
+    ticks = tg.time_table("PT0.001S").update("K = ii % 2")
+parts = ticks.partition_by("K")
+listening = threading.Event()
+handle = listen(ticks, lambda update, is_replay: (listening.set(), time.sleep(0.02)))
+listening.wait()
+print([column.name for column in parts.constituent_table_columns])
+"""
+    assert output_of(script) == ["['Timestamp', 'K']"]
+
+
 def test_configure_and_run_until():
     script = """
 for wrong in ({"settings": {"QueryTable.memoize": False}}, {"threads": -1}):
