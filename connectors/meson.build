@@ -45,6 +45,7 @@ connectors_library = shared_library(
     'csv/layout.cpp',
     'csv/quotes.cpp',
     'csv/rows.cpp',
+    'csv/sample.cpp',
     'csv/scan.cpp',
     'csv/source.cpp',
     'csv/spellings.cpp',

@@ -1,16 +1,50 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace tickgraph::csv {
 
-/// The spaces between closing quotes and the ends of their cells, in rows that begin on `line`.
-/// Throws if anything else stands there. Arrow's parser would join that to the cell, and so take a
+/// How a row is split into cells.
+struct Syntax {
+  char delimiter = ',';
+  bool quoting = true;
+};
+
+/// Looks over the quotes in some whole lines, for what Arrow's parser would misread. That sees no
+/// quote after a space, and joins to a cell whatever follows its closing quote, so it would take a
 /// stray quote for one that encloses all the rows up to the next.
-std::vector<std::string_view> check_quotes(std::string_view rows, std::int64_t line,
-                                           char delimiter);
+class Quotes {
+public:
+  Quotes(std::string_view lines, Syntax syntax);
+
+  /// The lines without the spaces around quotes.
+  [[nodiscard]] std::string_view unpadded() const { return paddings_.empty() ? lines_ : unpadded_; }
+  /// The bytes of the lines that the first `bytes` of those stand for.
+  [[nodiscard]] std::size_t with_padding(std::size_t bytes) const;
+
+  /// Whether a cell goes on after its closing quote.
+  [[nodiscard]] bool has_stray() const { return stray_.has_value(); }
+  /// Throws if so. The lines begin on `line`.
+  void refuse_stray(std::int64_t line) const;
+
+private:
+  struct Span {
+    std::size_t begin;
+    std::size_t end;
+  };
+
+  void drop(Span padding);
+
+  std::string_view lines_;
+  std::string unpadded_;
+  std::vector<Span> paddings_;
+  /// From the opening quote to the closing one.
+  std::optional<Span> stray_;
+};
 
 [[noreturn]] void refuse_open_quote(std::int64_t line);
 

@@ -25,25 +25,17 @@ arrow::csv::ParseOptions parse_options(Syntax syntax) {
   return options;
 }
 
-void strip_spaces(Cell& cell, bool quoting) {
-  const std::string_view text = trim(cell.text);
-  // The parser sees no quotes that follow a space.
-  cell.quoted = quoting && text.starts_with('"') && text.find('"', 1) == text.size() - 1;
-  cell.text = cell.quoted ? text.substr(1, text.size() - 2) : text;
-}
-
 /// A visitor for Arrow's parser, whose later versions pass more arguments.
-auto write_to(Cell* next, bool quoting) {
-  return
-      [next, quoting](const std::uint8_t* data, std::uint32_t size, bool quoted, auto...) mutable {
-        Cell& cell = *next++;
-        cell.text = {reinterpret_cast<const char*>(data), size};
-        cell.quoted = quoted;
-        if (!quoted && size > 0 && (data[0] <= ' ' || data[size - 1] <= ' ')) {
-          strip_spaces(cell, quoting);
-        }
-        return arrow::Status::OK();
-      };
+auto write_to(Cell* next) {
+  return [next](const std::uint8_t* data, std::uint32_t size, bool quoted, auto...) mutable {
+    Cell& cell = *next++;
+    cell.text = {reinterpret_cast<const char*>(data), size};
+    cell.quoted = quoted;
+    if (!quoted && size > 0 && (data[0] <= ' ' || data[size - 1] <= ' ')) {
+      cell.text = trim(cell.text);
+    }
+    return arrow::Status::OK();
+  };
 }
 
 bool has_quote(std::string_view text) { return text.find('"') != std::string_view::npos; }
@@ -70,21 +62,21 @@ void require_closed_quotes(const Text& text) {
 } // namespace
 
 std::optional<LooseRow> LooseRow::parse(std::string_view text, Syntax syntax) {
-  const auto make_parser = [&] {
-    return std::make_shared<arrow::csv::BlockParser>(parse_options(syntax), -1, -1, 1);
+  LooseRow row;
+  const auto parse_first = [&](std::string_view lines) {
+    const Quotes quotes(lines, syntax);
+    row.parser = std::make_shared<arrow::csv::BlockParser>(parse_options(syntax), -1, -1, 1);
+    std::uint32_t parsed = 0;
+    const bool is_whole = row.parser->Parse(quotes.unpadded(), &parsed).ok();
+    row.bytes = quotes.with_padding(parsed);
+    return is_whole;
   };
-  LooseRow row{.cells = {}, .parser = make_parser()};
-  std::uint32_t bytes = 0;
   // The parser allocates as much as it is shown, and most rows are one line.
-  if (!row.parser->Parse(first_line(text), &bytes).ok()) {
-    row.parser = make_parser();
-    if (!row.parser->Parse(text, &bytes).ok()) {
-      return std::nullopt;
-    }
+  if (!parse_first(first_line(text)) && !parse_first(text)) {
+    return std::nullopt;
   }
-  row.bytes = bytes;
   row.cells.resize(static_cast<std::size_t>(row.parser->num_cols()));
-  check(row.parser->VisitLastRow(write_to(row.cells.data(), syntax.quoting)));
+  check(row.parser->VisitLastRow(write_to(row.cells.data())));
   return row;
 }
 
@@ -107,9 +99,9 @@ void Totals::require_settled(const Dialect& dialect) const {
   }
 }
 
-RowBlock::RowBlock(std::string_view text, std::int64_t line, const Dialect& dialect)
-    : quoting_(dialect.quoting && has_quote(text)) {
-  arrow::csv::ParseOptions options = parse_options({dialect.delimiter, quoting_});
+RowBlock::RowBlock(std::string_view text, std::int64_t line, const Dialect& dialect) {
+  arrow::csv::ParseOptions options =
+      parse_options({dialect.delimiter, dialect.quoting && has_quote(text)});
   options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
     const bool is_blank = std::ranges::all_of(row.text, [&](char letter) {
       return letter == dialect.delimiter || trim({&letter, 1}).empty();
@@ -120,32 +112,21 @@ RowBlock::RowBlock(std::string_view text, std::int64_t line, const Dialect& dial
   parser_ = std::make_shared<arrow::csv::BlockParser>(
       options, static_cast<std::int32_t>(dialect.width), /*first_row=*/0,
       /*max_num_rows=*/std::numeric_limits<std::int32_t>::max());
-  parse(text,
-        quoting_ ? check_quotes(text, line, dialect.delimiter) : std::vector<std::string_view>());
+  const Quotes quotes(text, dialect);
+  quotes.refuse_stray(line);
+  std::uint32_t parsed = 0;
+  check(parser_->Parse(quotes.unpadded(), &parsed));
+  bytes_ = quotes.with_padding(parsed);
   cells_.resize(static_cast<std::size_t>(parser_->num_rows()));
-  number_rows(line, quoting_ && count_lines(text.substr(0, bytes_)) != parser_->total_num_rows(),
+  number_rows(line,
+              options.quoting && count_lines(text.substr(0, bytes_)) != parser_->total_num_rows(),
               dialect);
   drop_rows(dialect);
 }
 
-void RowBlock::parse(std::string_view text, std::span<const std::string_view> paddings) {
-  std::string unpadded;
-  const char* rest = text.data();
-  for (const std::string_view padding : paddings) {
-    unpadded.append(std::exchange(rest, padding.data() + padding.size()), padding.data());
-  }
-  check(parser_->Parse(paddings.empty() ? text : unpadded.append(rest, text.data() + text.size()),
-                       &bytes_));
-  for (const std::string_view padding : paddings) {
-    bytes_ +=
-        padding.data() < text.data() + bytes_ ? static_cast<std::uint32_t>(padding.size()) : 0;
-  }
-}
-
 std::span<Cell> RowBlock::all_cells(std::size_t column) {
   if (std::exchange(visited_, column) != column) {
-    check(
-        parser_->VisitColumn(static_cast<std::int32_t>(column), write_to(cells_.data(), quoting_)));
+    check(parser_->VisitColumn(static_cast<std::int32_t>(column), write_to(cells_.data())));
   }
   return cells_;
 }

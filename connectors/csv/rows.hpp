@@ -13,12 +13,6 @@ class BlockParser;
 
 namespace tickgraph::csv {
 
-/// How a row is split into cells.
-struct Syntax {
-  char delimiter = ',';
-  bool quoting = true;
-};
-
 /// One row, of any width, that owns its text.
 struct LooseRow {
   /// The first row of `text`, if all of it is there.
@@ -74,16 +68,13 @@ private:
     std::int32_t width;
   };
 
-  /// Of the text that it takes, leaves out the spaces after closing quotes.
-  void parse(std::string_view text, std::span<const std::string_view> paddings);
   /// Of every parsed row.
   std::span<Cell> all_cells(std::size_t column);
   void number_rows(std::int64_t line, bool has_long_rows, const Dialect& dialect);
   void drop_rows(const Dialect& dialect);
 
   std::shared_ptr<arrow::csv::BlockParser> parser_;
-  bool quoting_;
-  std::uint32_t bytes_ = 0;
+  std::size_t bytes_ = 0;
   std::vector<Misfit> misfits_;
   std::vector<std::int64_t> lines_;
   /// Among the parsed rows.

@@ -201,7 +201,9 @@ Shape moment_shape(std::string_view text) {
   return {Family::Moment,
           clue_if(!day_first, NotDayFirst) | clue_if(!month_first, NotMonthFirst) |
               clue_if(day_first && month_first && day_first->day != month_first->day, EitherDate) |
-              clue_if(is_dotted, DottedDate) | clue_if(moment.nanos_of_day.has_value(), HasTime) |
+              clue_if(is_dotted, DottedDate) |
+              clue_if(!day_first && is_dotted_date(text), DottedMonthFirst) |
+              clue_if(moment.nanos_of_day.has_value(), HasTime) |
               clue_if(moment.zone.empty(), HasNoZone)};
 }
 

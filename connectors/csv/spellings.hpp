@@ -86,7 +86,8 @@ enum Clue : std::uint8_t {
   NotDayFirst,      ///< It is no date if the day comes first.
   NotMonthFirst,    ///< The same for the month.
   EitherDate,       ///< It is one date if the day comes first and another if the month does.
-  DottedDate,       ///< It has points, which put the day first unless something says otherwise.
+  DottedDate,       ///< It has points, which put the day first unless the option says otherwise.
+  DottedMonthFirst, ///< It has points, but is a date only if the month comes first.
   HasTime,
   HasNoZone,
 };

@@ -116,6 +116,8 @@ private:
     if (options_.day_first) {
       return *options_.day_first;
     }
+    column.refuse_any(DottedMonthFirst, "has points, but is a date only with the month first; mend "
+                                        "it, or set the option 'day_first' to false");
     if (column.has(NotDayFirst) || column.has(NotMonthFirst)) {
       return column.has(NotMonthFirst);
     }

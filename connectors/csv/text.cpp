@@ -100,8 +100,9 @@ bool Text::extend() {
   end_ = old_end;
   while (end_ == old_end) {
     if (text_.size() > longest_row_mib << 20) {
+      // It begins after the whole lines, unless it is they that a quote has made long.
       fail(ErrorKind::BadInput, "line {}: the row is longer than {} MiB; is a quote left open?",
-           line_, longest_row_mib);
+           line_ + (2 * old_end < text_.size() ? count_lines(window()) : 0), longest_row_mib);
     }
     if (is_growing_ || (stream_ && read_more())) {
       // A last CR may be the first half of a CRLF.

@@ -32,6 +32,7 @@ public:
     check_column_count(keys.size() + 1);
     by_name_.emplace(name, keys.size());
     keys.push_back({name});
+    spellings_.emplace_back();
   }
 
   /// Its lines have at most `bytes`.
@@ -105,17 +106,46 @@ public:
   bool takes_new_keys = true;
 
 private:
+  /// Under which name a key has been met.
+  struct Spelling {
+    bool is_exact = false;
+    std::string other;
+  };
+
   [[nodiscard]] std::uint32_t row() const { return static_cast<std::uint32_t>(lines.size() - 1); }
+
+  /// A key stands for one with its usable name, unless the text has had that one.
+  Key* find_key(const std::string& name) {
+    auto found = by_name_.find(name);
+    const bool is_exact = found != by_name_.end();
+    if (!is_exact && !name.empty()) {
+      found = by_name_.find(usable_name(name, 0));
+    }
+    if (found == by_name_.end()) {
+      return nullptr;
+    }
+    Key& key = keys[found->second];
+    Spelling& met = spellings_[found->second];
+    if (!is_exact && met.is_exact) {
+      return nullptr;
+    }
+    if (!met.other.empty() && met.other != name) {
+      fail(ErrorKind::BadInput,
+           "line {}: the keys '{}' and '{}' both give the column '{}'; list both in 'columns'",
+           lines.back(), met.other, name, key.name);
+    }
+    met.is_exact = is_exact;
+    if (!is_exact) {
+      met.other = name;
+    }
+    return &key;
+  }
 
   void choose_key(const std::string& name) {
     if (takes_new_keys && !by_name_.contains(name)) {
       add_key(name);
     }
-    auto found = by_name_.find(name);
-    if (found == by_name_.end() && !name.empty()) {
-      found = by_name_.find(usable_name(name, 0));
-    }
-    key_ = found != by_name_.end() ? &keys[found->second] : nullptr;
+    key_ = find_key(name);
     if (key_ != nullptr && !key_->levels[0].empty() && key_->levels[0].back().row == row()) {
       fail(ErrorKind::BadInput, "line {}: the object has the key '{}' twice", lines.back(), name);
     }
@@ -140,6 +170,7 @@ private:
   }
 
   boost::unordered_flat_map<std::string, std::size_t> by_name_;
+  std::vector<Spelling> spellings_;
   /// The one whose value is being parsed, unless it is passed over.
   Key* key_ = nullptr;
   /// The objects and arrays that are open.

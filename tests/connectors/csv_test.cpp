@@ -95,7 +95,9 @@ TEST_CASE("a stray quote swallows no rows") {
   CHECK(read("a,b\n5\" disk,\"\"\"x\"\"\"\n") == "a string, b string | <5\" disk>, <\"x\">");
 }
 
-TEST_CASE("spaces after a closing quote are no part of the cell") {
+TEST_CASE("spaces around quotes are no part of the cell") {
+  CHECK(read("a, \"b, c\"\n\"x\", \"y, \"\"z\"\"\"\n") == "a string, b_c string | <x>, <y, \"z\">");
+  CHECK(read("a,b\n1, \"x\n2, \"y\" z\n") == "a long, b string | 1, <\"x> | 2, <\"y\" z>");
   const std::string rows = repeated("\"x \"  ,\"y\nz\"\t\n", 30'000);
   CHECK((read("a,b\n" + rows) == "a string, b string" + repeated(" | <x >, <y\nz>", 30'000)));
 }
@@ -106,7 +108,11 @@ TEST_CASE("another delimiter within cells does not split them") {
   CHECK(read("Name;Preis, netto\nA;2,5\n") == "Name string, Preis_netto double | <A>, 2.5");
   CHECK(read("Id,\"a;b\"\n1,\"x;y\"\n") == "Id long, a_b string | 1, <x;y>");
   CHECK(read("Last, First\tAge\nDoe, J\t3\n") == "Last_First string, Age long | <Doe, J>, 3");
-  check_refused("Last, First;Town\nDoe, J;Ulm\n", "both ';' and ',' split the rows evenly");
+  check_refused("Last, First;Town\nDoe, J;Ulm\n", "both ';' and ',' split the rows");
+  check_refused("id,title,genres\n1,Toy,A|B\n2,Fly, The,C|D\n3,Net, The,E|F\n", "both ',' and '|'");
+  CHECK(read("Id,\"Tags; all\"\n") == "Id string, Tags_all string");
+  CHECK(read("1,\"a;b\"\n", {.header = false}).ends_with("| 1, <a;b>"));
+  CHECK(read("\"Name\",\"Tags; all\"\n\"Al\",\"a;b\"\n").ends_with("| <Al>, <a;b>"));
   const Scratch scratch;
   CHECK(summary(*open_csv(scratch.write("a.tsv", "Tags\na,b\nc,d\n"))) ==
         "Tags string | <a,b> | <c,d>");
@@ -114,7 +120,14 @@ TEST_CASE("another delimiter within cells does not split them") {
 }
 
 TEST_CASE("the name of one column with commas is not taken for a title") {
-  CHECK(read("X\n1,5\n2,5\n") == "X double | 1.5 | 2.5");
+  CHECK(read("X\n1,5\n2,5\n", {.decimal = ','}) == "X double | 1.5 | 2.5");
+  for (const char* text :
+       {"Sales\n2023,2024\n10,20\n", "Genres\nAction|Comedy\nDrama|War\n",
+        "Name\nCher\nDoe, Jane\nRoe, Jim\n", "At\nA St, Rome, IT\nB St, 5, IT\nC, D, E\n"}) {
+    check_refused(text, "line 1 may be a title", {.header = true});
+  }
+  CHECK(read("Staff\n\nName,Town\nAl,Ulm\n") == "Name string, Town string | <Al>, <Ulm>");
+  CHECK(read("Staff\nName,Town\nAl,Ulm\n", {.delimiter = ','}).starts_with("Name string, Town"));
   const std::string people = "Name\nDoe, Jane\nRoe, Jim\n";
   check_refused(people, "line 1 may be a title, or the name of one column");
   CHECK(read(people, {.delimiter = '\t'}) == "Name string | <Doe, Jane> | <Roe, Jim>");
@@ -142,10 +155,10 @@ TEST_CASE("a zone's abbreviation is one offset all year") {
   check_refused("T\n2024-11-03 01:30:00 ET\n", "write its offset in place of the zone");
 }
 
-TEST_CASE("a date with points has the day first, unless the option or its column says otherwise") {
+TEST_CASE("a date with points has the day first, unless the option says otherwise") {
   CHECK(read("D,E\n01.02.2024,1/31/2024\n") == "D date, E date | 2024-02-01, 2024-01-31");
   CHECK(read("D\n01.02.2024\n", {.day_first = false}) == "D date | 2024-01-02");
-  CHECK(read("D\n01.02.2024\n03.14.2024\n") == "D date | 2024-01-02 | 2024-03-14");
+  check_refused("D,E\n01.02.2024,03.14.2024\n", "'03.14.2024' has points, but is a date only with");
 }
 
 TEST_CASE("a float is rounded once") {

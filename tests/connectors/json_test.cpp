@@ -97,6 +97,9 @@ TEST_CASE("the listed keys are read, whatever the others hold") {
     CHECK(read(text, {.columns = {"N", name}}) == "N long, Trade_Price double | 2, 1.5");
   }
   CHECK_REFUSED(read(text, {.columns = {"M"}}), "no object has the key 'M'");
+  const JsonOptions change = {.columns = {"Change"}};
+  CHECK(read("{\"Change\": 1}\n{\"Change %\": 7}\n", change) == "Change long | 1 | null");
+  CHECK_REFUSED(read("{\"Change %\": 7}\n{\"Change\": 1}\n", change), "list both in 'columns'");
 }
 
 TEST_CASE("JSON Lines with no rows have the columns that the options name") {
