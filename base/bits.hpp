@@ -36,6 +36,18 @@ constexpr std::size_t highest_bit(std::uint64_t word) {
   return static_cast<std::size_t>(63 - std::countl_zero(word));
 }
 
+/// The set bit that has `rank` others below it.
+constexpr std::size_t nth_set_bit(std::uint64_t bits, std::size_t rank) {
+  std::size_t bit = 0;
+  for (std::size_t width = 32; width > 0; width /= 2) {
+    const std::size_t below = count_bits(bits >> bit & low_bits(width));
+    const std::size_t passes = rank >= below ? 1 : 0;
+    bit += passes * width;
+    rank -= passes * below;
+  }
+  return bit;
+}
+
 inline bool test_bit(const std::uint64_t* words, std::size_t bit) {
   return (words[bit / 64] >> (bit % 64) & 1) != 0;
 }

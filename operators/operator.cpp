@@ -7,6 +7,11 @@
 
 namespace tickgraph {
 
+Wake Operator::wake_to_blink() const {
+  const bool has_rows_to_drop = table()->growth == Growth::Blink && !table()->rows().empty();
+  return {.time = has_rows_to_drop ? Wake::next_cycle : Wake::never};
+}
+
 DeltaPtr Operator::run(const Step& step) {
   Delta own = this->step(step);
   if (own.modified.empty() != own.modified_columns.empty()) {

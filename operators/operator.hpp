@@ -108,6 +108,8 @@ protected:
   explicit Operator(EnvironmentPtr environment) : environment_(std::move(environment)) {}
 
   virtual Delta step(const Step& step) = 0;
+  /// For one that removes its own rows, if it is a blink table.
+  [[nodiscard]] Wake wake_to_blink() const;
   /// What `step` returns if its delta is exactly that of its first parent, which is then shared.
   Delta same_as_parent() {
     shares_delta_ = true;

@@ -19,7 +19,7 @@ meson.override_dependency('tickgraph', public_dep)
 if has_connectors
   pkgconfig.generate(
     name: 'tickgraph-connectors',
-    description: 'CSV and Parquet files for tickgraph',
+    description: 'CSV, JSON Lines and Parquet files for tickgraph',
     libraries: ['-L${libdir}', '-ltickgraph-connectors'],
     requires: 'tickgraph',
   )

@@ -2,7 +2,9 @@
 
 #include <tickgraph/rows.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <numeric>
 #include <span>
 
 namespace tickgraph {
@@ -51,6 +53,14 @@ public:
       part.list_ += first;
     }
     return part;
+  }
+
+  void copy_to(RowKey* to) const {
+    if (is_range()) {
+      std::iota(to, to + size_, first_);
+    } else {
+      std::copy_n(list_, size_, to);
+    }
   }
 
 private:

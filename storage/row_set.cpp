@@ -133,11 +133,7 @@ RowKey RowSet::at(std::size_t position) const {
   if (span->is_run()) {
     return key_of(span->word(), position);
   }
-  std::uint64_t bits = span->bits();
-  for (; position > 0; --position) {
-    bits &= bits - 1;
-  }
-  return key_of(span->word(), lowest_bit(bits));
+  return key_of(span->word(), nth_set_bit(span->bits(), position));
 }
 
 bool RowSet::has_any(RowKey first, RowKey last) const {

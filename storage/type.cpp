@@ -16,9 +16,18 @@ constexpr std::array<std::string_view, Type::Duration + 1> scalar_names = {
 
 } // namespace
 
+Type Type::vector_of(Type element) {
+  if (element.depth_ == deepest_vector) {
+    fail(ErrorKind::InvalidArgument, "vectors can lie at most {} deep in each other",
+         deepest_vector);
+  }
+  return {element.scalar_, element.depth_ + 1};
+}
+
 Type Type::parse(std::string_view name) {
-  if (name.ends_with("[]")) {
-    return vector_of(parse(name.substr(0, name.size() - 2)));
+  std::size_t depth = 0;
+  for (; name.ends_with("[]"); ++depth) {
+    name.remove_suffix(2);
   }
   const auto known = std::span(scalar_names).subspan(1);
   const auto found = std::ranges::find(known, name);
@@ -26,7 +35,11 @@ Type Type::parse(std::string_view name) {
     fail(ErrorKind::UnknownName, "unknown type '{}'{}", name,
          suggestion(name, std::vector<std::string>(known.begin(), known.end())));
   }
-  return static_cast<Scalar>(found - known.begin() + 1);
+  Type type = static_cast<Scalar>(found - known.begin() + 1);
+  for (; depth > 0; --depth) {
+    type = vector_of(type);
+  }
+  return type;
 }
 
 std::string Type::name() const {

@@ -79,17 +79,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<ColumnDecoder> open_decoder(const ColumnChunk& chunk, SharedStrings& strings) {
-  const FileColumn& column = chunk.column;
-  const auto stored = chunk.file.metadata().schema()->Column(column.leaves.at(0))->physical_type();
-  if (stored == parquet::Type::INT96) {
+std::unique_ptr<ColumnDecoder> open_array_decoder(const ColumnChunk& chunk) {
+  if (chunk.leaf().physical_type() == parquet::Type::INT96) {
     return std::make_unique<Int96Decoder>(chunk);
-  }
-  if (stored == parquet::Type::BYTE_ARRAY && column.is_flat && column.type.is_coded()) {
-    return open_text_decoder(chunk, strings);
-  }
-  if (auto decoder = open_number_decoder(chunk)) {
-    return decoder;
   }
   return std::make_unique<ArrayDecoder>(chunk, /*int96_in_millis=*/false);
 }

@@ -128,4 +128,8 @@ parquet::arrow::FileReader& ParquetFile::arrow_reader(bool int96_in_millis) cons
   return *reader;
 }
 
+const parquet::ColumnDescriptor& ColumnChunk::leaf() const {
+  return *file.metadata().schema()->Column(column.leaves.at(0));
+}
+
 } // namespace tickgraph

@@ -10,6 +10,7 @@
 #include <mutex>
 
 namespace parquet {
+class ColumnDescriptor;
 class FileMetaData;
 class ParquetFileReader;
 namespace arrow {
@@ -69,6 +70,9 @@ private:
 
 /// One column of one row group.
 struct ColumnChunk {
+  /// How the values of its first leaf are stored.
+  [[nodiscard]] const parquet::ColumnDescriptor& leaf() const;
+
   const ParquetFile& file;
   const FileColumn& column;
   int group;

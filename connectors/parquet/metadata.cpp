@@ -19,10 +19,6 @@ namespace {
 
 using parquet::Encoding;
 
-const parquet::ColumnDescriptor& leaf_of(const ColumnChunk& chunk) {
-  return *chunk.file.metadata().schema()->Column(chunk.column.leaves[0]);
-}
-
 std::unique_ptr<parquet::ColumnChunkMetaData> metadata_of(const ColumnChunk& chunk) {
   return chunk.file.metadata().RowGroup(chunk.group)->ColumnChunk(chunk.column.leaves[0]);
 }
@@ -32,7 +28,7 @@ std::shared_ptr<parquet::Statistics> statistics_of(const ColumnChunk& chunk) {
 }
 
 bool may_have_null(const ColumnChunk& chunk, const parquet::Statistics* statistics) {
-  return leaf_of(chunk).max_definition_level() > 0 &&
+  return chunk.leaf().max_definition_level() > 0 &&
          (statistics == nullptr || !statistics->HasNullCount() || statistics->null_count() != 0);
 }
 
@@ -128,7 +124,7 @@ bool has_codes(Encoding::type encoding) {
 
 std::shared_ptr<arrow::DataType> stored_type(const ColumnChunk& chunk) {
   const std::shared_ptr<arrow::DataType>& type = chunk.column.field->type();
-  const parquet::Type::type stored = leaf_of(chunk).physical_type();
+  const parquet::Type::type stored = chunk.leaf().physical_type();
   if (!arrow::is_primitive(type->id()) || stored == parquet::Type::INT96 ||
       stored == parquet::Type::FIXED_LEN_BYTE_ARRAY) {
     return nullptr;
@@ -165,7 +161,7 @@ std::optional<ValueBounds> bounds_of(const ColumnChunk& chunk) try {
     return has_only_nulls ? std::optional(ValueBounds{{}, {}, true}) : std::nullopt;
   }
   auto [least, greatest] = extremes(chunk, *statistics);
-  if (!has_trusted_order(leaf_of(chunk)) || least.is_null() || greatest.is_null() ||
+  if (!has_trusted_order(chunk.leaf()) || least.is_null() || greatest.is_null() ||
       !are_in_order(least, greatest)) {
     return std::nullopt;
   }
@@ -186,7 +182,7 @@ bool is_declared_sorted(const ColumnChunk& chunk) {
 
 bool is_dictionary_coded(const ColumnChunk& chunk) {
   const bool is_text =
-      chunk.column.type.is_coded() && leaf_of(chunk).physical_type() == parquet::Type::BYTE_ARRAY;
+      chunk.column.type.is_coded() && chunk.leaf().physical_type() == parquet::Type::BYTE_ARRAY;
   if (!chunk.column.is_flat || !(is_text || stored_type(chunk))) {
     return false;
   }

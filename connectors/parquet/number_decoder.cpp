@@ -65,7 +65,7 @@ std::unique_ptr<ColumnDecoder> open_number_decoder(const ColumnChunk& chunk) {
   if (!chunk.column.is_flat || stored_type(chunk) != chunk.column.field->type()) {
     return nullptr;
   }
-  switch (chunk.file.metadata().schema()->Column(chunk.column.leaves[0])->physical_type()) {
+  switch (chunk.leaf().physical_type()) {
   case parquet::Type::INT32:
     return std::make_unique<NumberDecoder<parquet::Int32Type>>(chunk);
   case parquet::Type::INT64:

@@ -18,8 +18,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Writers keep their logs, checksums and unfinished files under such names.
-bool is_hidden(const std::string& name) {
-  return name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos);
+bool is_hidden(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename();
+  const bool names_key = name.find('=') != std::string::npos && entry.is_directory();
+  return name.starts_with('.') || (name.starts_with('_') && !names_key);
 }
 
 /// Writers give their files all kinds of names, so any other name leaves it to the first bytes. A
@@ -62,7 +64,7 @@ std::vector<fs::path> files_under(const fs::path& directory) {
   for (fs::recursive_directory_iterator entry(directory,
                                               fs::directory_options::follow_directory_symlink);
        entry != fs::recursive_directory_iterator(); ++entry) {
-    if (is_hidden(entry->path().filename())) {
+    if (is_hidden(*entry)) {
       entry.disable_recursion_pending();
     } else if (is_data(*entry)) {
       found.emplace(place_in_order(entry->path().lexically_relative(directory)), entry->path());

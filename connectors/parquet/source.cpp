@@ -4,6 +4,7 @@
 #include "connectors/parquet/decoders.hpp"
 #include "connectors/parquet/metadata.hpp"
 #include "connectors/parquet/partitions.hpp"
+#include "connectors/parquet/reading.hpp"
 
 #include <tickgraph/connectors.hpp>
 
@@ -14,97 +15,6 @@
 
 namespace tickgraph {
 namespace {
-
-/// Runs `read`, which reads the file, and says where an error is. A change to the file comes before
-/// both the result and any other error, since it may be the cause of either.
-template <class Read>
-auto reading(const ParquetFile& file, std::string_view column, std::size_t first_row,
-             const Read& read) try {
-  std::string place = fmt::format("column '{}'", column);
-  std::optional<Error> failure;
-  decltype(read()) result;
-  try {
-    result = read();
-  } catch (const BadArrowValue& bad) {
-    place += fmt::format(", row {}", first_row + bad.index + 1);
-    failure.emplace(ErrorKind::BadInput, bad.what());
-  } catch (...) {
-    failure = current_error();
-  }
-  file.check_unchanged();
-  if (failure) {
-    throw with_context(place, *failure);
-  }
-  return result;
-} catch (...) {
-  throw error_in(file.path());
-}
-
-class CheckedDecoder final : public ColumnDecoder {
-public:
-  CheckedDecoder(const ColumnChunk& chunk, const std::string& name, std::size_t first_row,
-                 SharedStrings& strings)
-      : file_(chunk.file), name_(name), first_row_(first_row),
-        decoder_(reading(file_, name, first_row, [&] { return open_decoder(chunk, strings); })) {}
-
-  Rows read(std::span<const std::size_t> sizes) override {
-    return reading(file_, name_, first_row_, [&] { return decoder_->read(sizes); });
-  }
-
-private:
-  const ParquetFile& file_;
-  const std::string& name_;
-  std::size_t first_row_;
-  std::unique_ptr<ColumnDecoder> decoder_;
-};
-
-class ConstantDecoder final : public ColumnDecoder {
-public:
-  ConstantDecoder(const Value& value, SharedStrings& strings) {
-    const Chunk one = Chunk::repeat(value, 1);
-    const std::vector<std::uint32_t> rows(block_rows);
-    Chunk coded = one;
-    if (one.type().is_coded()) {
-      coded = strings.intern(one.type(), 1, 0, [&](std::size_t) { return one.text(0); });
-      coded.add_nulls_of(one);
-    }
-    block_ = coded.take(rows);
-  }
-
-  Rows read(std::span<const std::size_t> sizes) override {
-    Rows rows;
-    for (const std::size_t size : sizes) {
-      rows.blocks.push_back(block_.slice(0, size));
-    }
-    return rows;
-  }
-
-private:
-  Chunk block_;
-};
-
-/// Gives lists of nulls the type that the column has in other files.
-class RetypingDecoder final : public ColumnDecoder {
-public:
-  RetypingDecoder(std::unique_ptr<ColumnDecoder> lists, Type type)
-      : lists_(std::move(lists)), type_(type) {}
-
-  Rows read(std::span<const std::size_t> sizes) override {
-    Rows rows = lists_->read(sizes);
-    for (Chunk& block : rows.blocks) {
-      std::vector<Value> values(block.size());
-      for (std::size_t row = 0; row < values.size(); ++row) {
-        values[row] = block.value(row).to(type_);
-      }
-      block = Chunk::of(type_, values);
-    }
-    return rows;
-  }
-
-private:
-  std::unique_ptr<ColumnDecoder> lists_;
-  Type type_;
-};
 
 /// The row groups of one or more files. Their columns are matched by name.
 class ParquetSource final : public RegionSource {
@@ -137,15 +47,10 @@ public:
            path_.string(), name, refusal);
     }
     if (const auto chunk = chunk_of(part)) {
-      auto decoder = std::make_unique<CheckedDecoder>(*chunk, name, regions_[part.region].first_row,
-                                                      strings_[part.column]);
-      if (const Type type = schema_[part.column].type; type != chunk->column.type) {
-        return std::make_unique<RetypingDecoder>(std::move(decoder), type);
-      }
-      return decoder;
+      return open_decoder(*chunk, schema_[part.column], regions_[part.region].first_row,
+                          strings_[part.column]);
     }
-    return std::make_unique<ConstantDecoder>(constant(part).value_or(Value()),
-                                             strings_[part.column]);
+    return constant_decoder(constant(part).value(), strings_[part.column]);
   }
 
   [[nodiscard]] std::size_t decoded_bytes(Part part) const override {
@@ -251,6 +156,10 @@ private:
     } else if (column->type == key.type || column->type == Type::Null) {
       column->type = key.type;
       column->values = std::move(key.values);
+    } else if (column->type == Type::String) {
+      for (const Value& value : key.values) {
+        column->values.push_back(value.is_null() ? Value::null(Type::String) : value.to_string());
+      }
     } else {
       for (std::size_t file = 0; file < files_.size(); ++file) {
         if (column->in_files[file] == nullptr && !key.values[file].is_null()) {

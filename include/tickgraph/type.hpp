@@ -32,10 +32,14 @@ public:
     Duration,  ///< int64_t, nanoseconds
   };
 
+  /// Of vectors within vectors. Parquet takes no lists that are much deeper.
+  static constexpr int deepest_vector = 32;
+
   constexpr Type(Scalar scalar = Null) : scalar_(scalar) {}
 
-  /// A vector's cells are dictionary codes of its packed elements.
-  static constexpr Type vector_of(Type element) { return {element.scalar_, element.depth_ + 1}; }
+  /// A vector's cells are dictionary codes of its packed elements. Throws
+  /// `ErrorKind::InvalidArgument` past `deepest_vector`.
+  static Type vector_of(Type element);
   /// Reads what `name` gives, such as `long` or `string[]`. Throws `ErrorKind::UnknownName`.
   static Type parse(std::string_view name);
 

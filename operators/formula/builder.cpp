@@ -38,10 +38,7 @@ std::optional<Value> fold(const Node& node) {
 Chunk keys_of(const KernelInput& input) {
   const Keys keys = input.frame.input.keys;
   Chunk result(Type::Long, keys.size());
-  const auto cells = result.mutable_cells<std::int64_t>();
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    cells[row] = keys[row];
-  }
+  keys.copy_to(result.mutable_cells<RowKey>().data());
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "operators/aggregate/totals.hpp"
 #include "operators/formula/checked.hpp"
+#include "recycler/heap.hpp"
 
 #include <boost/container/small_vector.hpp>
 

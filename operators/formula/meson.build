@@ -29,6 +29,7 @@ formula_library = static_library(
     'string_functions.cpp',
     'text.cpp',
     'time_functions.cpp',
+    'vector_folds.cpp',
     'vector_functions.cpp',
     'vector_kernel.cpp',
   ),

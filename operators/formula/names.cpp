@@ -36,7 +36,8 @@ bool is_reserved(std::string_view name) {
 void check_column_name(std::string_view name) {
   if (!is_identifier(name)) {
     fail(ErrorKind::InvalidArgument,
-         "'{}' cannot name a column: use letters, digits and _, and begin with a letter", name);
+         "'{}' cannot name a column: use letters, digits, _ and $, and do not begin with a digit",
+         name);
   }
   if (is_reserved(name)) {
     fail(ErrorKind::InvalidArgument, "'{}' is a reserved word, so it cannot name a column", name);

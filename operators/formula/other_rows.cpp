@@ -63,7 +63,7 @@ NodePtr Builder::whole_column(std::string_view name, Place place) {
   const Field& field = column_behind(name, place);
   if (field.type.is_vector()) {
     source_.fail(ErrorKind::TypeMismatch, place,
-                 "column '{}' is {}, and there are no vectors of vectors", field.name,
+                 "column '{}' is {}, and a column of vectors cannot be read whole", field.name,
                  field.type.name());
   }
   const std::size_t slot = slot_of(field, {Reach::Whole});

@@ -21,6 +21,11 @@ public:
       fail(ErrorKind::InvalidArgument, "'{}' is not a regular expression in RE2's syntax: {}", text,
            compiled_->error());
     }
+    for (auto at = text.find('\\'); at != string_view::npos; at = text.find('\\', at + 2)) {
+      if (text.substr(at).starts_with("\\C")) {
+        fail(ErrorKind::InvalidArgument, "'{}' has \\C, which would cut a character in two", text);
+      }
+    }
   }
 
   [[nodiscard]] int groups() const { return compiled_->NumberOfCapturingGroups(); }

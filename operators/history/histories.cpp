@@ -20,9 +20,7 @@ public:
     define({parent.schema, parent.columns, nullptr, Growth::Blink});
   }
 
-  [[nodiscard]] Wake wake() const override {
-    return {.time = table()->rows().empty() ? Wake::never : Wake::next_cycle};
-  }
+  [[nodiscard]] Wake wake() const override { return wake_to_blink(); }
 
 private:
   Delta step(const Step& step) override {

@@ -6,12 +6,10 @@
 namespace tickgraph {
 namespace {
 
-constexpr Type row_set_type = Type::vector_of(Type::Long);
-
 /// Packs the row sets that `row_set_of` gives.
 template <class RowSetOf> Chunk vectors_of(Keys keys, RowSetOf row_set_of) {
   const auto packed = std::make_shared<Dictionary>();
-  Chunk vectors(row_set_type, keys.size(), packed);
+  Chunk vectors(Type::vector_of(Type::Long), keys.size(), packed);
   for (std::size_t index = 0; index < keys.size(); ++index) {
     const Array<RowKey> rows = row_set_of(keys[index]).keys();
     Chunk elements(Type::Long, rows.size());
@@ -24,7 +22,7 @@ template <class RowSetOf> Chunk vectors_of(Keys keys, RowSetOf row_set_of) {
 class FrozenRowSets final : public ColumnSource {
 public:
   explicit FrozenRowSets(KeyIndex::RowSets sets)
-      : ColumnSource(row_set_type), sets_(std::move(sets)) {}
+      : ColumnSource(Type::vector_of(Type::Long)), sets_(std::move(sets)) {}
 
   [[nodiscard]] Chunk read(Keys keys, Version /*version*/) const override {
     return vectors_of(keys, [this](RowKey row) { return sets_.at(row); });
@@ -41,7 +39,7 @@ private:
 class RowSetColumn final : public ColumnSource {
 public:
   explicit RowSetColumn(std::shared_ptr<const KeyIndex> of)
-      : ColumnSource(row_set_type), index(std::move(of)) {}
+      : ColumnSource(Type::vector_of(Type::Long)), index(std::move(of)) {}
 
   [[nodiscard]] bool is_computed() const override { return true; }
   [[nodiscard]] Chunk read(Keys keys, Version version) const override {
@@ -94,7 +92,7 @@ public:
     std::vector<Field> fields = source_->schema.fields_at(key_columns_);
     const bool is_dense = only_adds(source_->growth);
     std::vector<ColumnPtr> columns = add_columns(fields, is_dense);
-    fields.push_back({"dh_row_set", row_set_type});
+    fields.push_back({"dh_row_set", Type::vector_of(Type::Long)});
     columns.push_back(std::make_shared<RowSetColumn>(index_));
     define({std::move(fields), std::move(columns), nullptr,
             source_->is_ticking() ? Growth::Any : Growth::Static, is_dense});

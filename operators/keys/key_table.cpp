@@ -321,7 +321,7 @@ inline KeyTable::Slot KeyTable::slot_for(const std::uint64_t* key, Id id) const 
 
 std::size_t KeyTable::home_of(const Slot& slot) const {
   constexpr std::uint64_t odd = 0x9e3779b97f4a7c15ULL;
-  const std::uint64_t spread = (slot.tag + (std::uint64_t{slot.nulls} << 32)) * odd;
+  const std::uint64_t spread = (slot.tag + (std::uint64_t{slot.rest} << 32)) * odd;
   return (spread ^ spread >> 32) * odd >> std::countl_zero(slots_.size() - 1);
 }
 
@@ -338,7 +338,7 @@ void KeyTable::probe(const std::uint64_t* packed, std::size_t count, Id* ids,
     const std::uint64_t* key = packed + row * stride;
     return OneWord ? Slot{key[0], static_cast<std::uint32_t>(key[1]), no_id} : wanted_slots[row];
   };
-  const auto is_whole = [](const Slot& slot) { return OneWord || slot.nulls != 0; };
+  const auto is_whole = [](const Slot& slot) { return OneWord || slot.rest != 0; };
   for (std::size_t row = 0; row < count; ++row) {
     if (row + prefetch_distance < count) {
       __builtin_prefetch(&slots_[home_of(wanted_at(row + prefetch_distance))]);
@@ -355,7 +355,7 @@ void KeyTable::probe(const std::uint64_t* packed, std::size_t count, Id* ids,
         ids[row] = on_absent(key, at);
         break;
       }
-      if (slot.tag == wanted.tag && slot.nulls == wanted.nulls &&
+      if (slot.tag == wanted.tag && slot.rest == wanted.rest &&
           (is_whole(wanted) || std::equal(key, key + stride, &keys_[slot.id * stride]))) {
         ids[row] = slot.id;
         break;

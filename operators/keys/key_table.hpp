@@ -59,9 +59,10 @@ private:
   };
 
   struct Slot {
-    /// The key if it is one word and its nulls, otherwise its hash.
+    /// One word of a key that fits here, otherwise its hash.
     std::uint64_t tag;
-    std::uint32_t nulls;
+    /// Of such a key, its nulls or its other, short word.
+    std::uint32_t rest;
     Id id;
   };
 

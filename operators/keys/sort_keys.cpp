@@ -21,14 +21,6 @@ bool needs_null_word(Type type) { return type.width() == 8 && !type.is_floating(
 
 std::size_t words_of(Type type) { return type.is_coded() || needs_null_word(type) ? 2 : 1; }
 
-void copy_keys(Keys rows, RowKey* to) {
-  if (rows.is_range()) {
-    std::iota(to, to + rows.size(), rows[0]);
-  } else {
-    std::copy_n(rows.list(), rows.size(), to);
-  }
-}
-
 std::uint64_t prefix_of(std::string_view text) {
   std::uint64_t prefix = 0;
   for (std::size_t index = 0; index < std::min<std::size_t>(text.size(), 8); ++index) {
@@ -98,7 +90,7 @@ KeyWords SortKeys::encode(const RowSet& rows, Version version, Executor& executo
   KeyWords keys = encode_columns(rows, version, executor, Use::Compare);
   std::size_t done = 0;
   for_each_run(rows, [&](Keys run) {
-    copy_keys(run, &keys.row(done));
+    run.copy_to(&keys.row(done));
     done += run.size();
   });
   return keys;
@@ -141,7 +133,7 @@ KeyWords SortKeys::encode(std::span<const Chunk> values, Keys rows) {
     encode_column(own(values[column]), columns_[column].descending, keys, word, 0, Use::Compare);
     word += words_of(values[column].type());
   }
-  copy_keys(rows, &keys.row(0));
+  rows.copy_to(&keys.row(0));
   return keys;
 }
 
@@ -304,6 +296,12 @@ Array<std::uint32_t> SortKeys::order(const KeyWords& keys, Executor& executor) c
 
 Array<std::uint32_t> SortKeys::order(const RowSet& rows, Executor& executor) {
   return order(encode_columns(rows, Version::Current, executor, Use::Order), executor);
+}
+
+void SortKeys::end_batch(std::size_t rows) {
+  if (string_count() > 8 * rows + block_rows) {
+    forget_strings();
+  }
 }
 
 DictionaryPtr SortKeys::forget_strings() {

@@ -80,6 +80,8 @@ public:
   [[nodiscard]] std::size_t string_count() const { return strings_->size(); }
   /// Starts an empty dictionary and returns the old one. Every key still in use must be `carried`.
   DictionaryPtr forget_strings();
+  /// Where no key outlives its batch of `rows`: forgets the strings once they far outnumber those.
+  void end_batch(std::size_t rows);
   void carry(const KeyWords& keys, std::size_t index, const Dictionary& old);
 
 private:

@@ -1,6 +1,7 @@
 #include "base/errors.hpp"
 #include "operators/merge/merges.hpp"
 #include "operators/row_key_bits.hpp"
+#include "operators/slice/positions.hpp"
 #include "storage/stacked_column.hpp"
 
 namespace tickgraph {
@@ -41,19 +42,6 @@ Growth growth_of(std::span<const MergeInput> inputs, std::uint64_t first_room) {
                               return !table.is_ticking() || table.has_dense_keys;
                             });
   return never_shifts ? Growth::AddOnly : Growth::Any;
-}
-
-/// Adds the shifts that take each of `from` to the key of the same rank in `to`.
-void add_shifts(Shifts& shifts, const RowSet& from, const RowSet& to) {
-  const Array<RowKey> old_keys = from.keys();
-  const Array<RowKey> new_keys = to.keys();
-  for (std::size_t first = 0, end = 1; first < old_keys.size(); first = end++) {
-    const std::int64_t distance = new_keys[first] - old_keys[first];
-    while (end < old_keys.size() && new_keys[end] - old_keys[end] == distance) {
-      ++end;
-    }
-    shifts.add({old_keys[first], old_keys[end - 1], distance});
-  }
 }
 
 /// `changed`, which are among `rows`, and the rows next to them.
@@ -123,8 +111,11 @@ private:
       if (stack_->needs_end_cycle()) {
         const RowSet staying = input.table->rows().minus(in.added);
         if (first != old_first || !in.shifts.empty()) {
-          add_shifts(out.shifts, moved_by(in.shifts.undo(staying), old_first),
-                     moved_by(staying, first));
+          const Shifts moves = shifts_between(moved_by(in.shifts.undo(staying), old_first),
+                                              moved_by(staying, first));
+          for (const Shift& shift : moves.ranges()) {
+            out.shifts.add(shift);
+          }
         }
       } else {
         follow_shifts(in.shifts, index, out.shifts);
@@ -214,9 +205,7 @@ private:
     if (const std::size_t end = order.end_of_run(keys, 0); end < keys.size()) {
       fail_unsorted(input, order.columns(), all.rank(keys.row(end)));
     }
-    if (order.string_count() > 8 * keys.size() + block_rows) {
-      order.forget_strings();
-    }
+    order.end_batch(keys.size());
   }
 
   std::vector<MergeInput> inputs_;

@@ -65,9 +65,7 @@ public:
   Inbox& operator=(const Inbox&) = delete;
   ~Inbox() override { channel_->close(); }
 
-  [[nodiscard]] Wake wake() const override {
-    return {.time = is_blink() && !table()->rows().empty() ? Wake::next_cycle : Wake::never};
-  }
+  [[nodiscard]] Wake wake() const override { return wake_to_blink(); }
 
 private:
   [[nodiscard]] bool is_blink() const { return table()->growth == Growth::Blink; }

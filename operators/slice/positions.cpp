@@ -13,17 +13,6 @@ std::size_t bits_below(std::uint64_t bits, RowKey key) {
   return count_bits(bits & (row_tree::bit_of(key) - 1));
 }
 
-std::size_t nth_set_bit(std::uint64_t bits, std::size_t rank) {
-  std::size_t bit = 0;
-  for (std::size_t width = 32; width > 0; width /= 2) {
-    const std::size_t below = count_bits(bits >> bit & low_bits(width));
-    const std::size_t passes = rank >= below ? 1 : 0;
-    bit += passes * width;
-    rank -= passes * below;
-  }
-  return bit;
-}
-
 /// Rank and select for requests that mostly go forwards a little, which then need no search.
 class Walker {
 public:

@@ -122,7 +122,7 @@ double fraction_of(const Request& request, std::string_view name) {
   return fraction;
 }
 
-OperatorPtr make_slice(const Request& request, End end) {
+OperatorPtr make_head_or_tail(const Request& request, End end) {
   const std::int64_t count = request.arguments.integer("num_rows");
   if (count < 0) {
     fail(ErrorKind::InvalidArgument, "num_rows is {} but cannot be negative", count);
@@ -135,7 +135,7 @@ OperatorPtr make_slice(const Request& request, End end) {
   return make_end(request, {end, size});
 }
 
-OperatorPtr make_pct_range(const Request& request) {
+OperatorPtr make_slice_pct(const Request& request) {
   const double start = fraction_of(request, "start_pct");
   const double end = fraction_of(request, "end_pct");
   if (start > end) {
@@ -145,7 +145,7 @@ OperatorPtr make_pct_range(const Request& request) {
                                  Position{End::Head, 0, end});
 }
 
-OperatorPtr make_range(const Request& request) {
+OperatorPtr make_slice(const Request& request) {
   const std::int64_t start = request.arguments.integer("start");
   const std::int64_t stop = request.arguments.integer("stop");
   if (start > stop && (start < 0 || stop >= 0)) {
@@ -167,7 +167,7 @@ void declare_slices(OperationKinds& kinds) {
   using enum Parameter::Kind;
   const auto declare_end = [&](const std::string& name, End end) {
     kinds.push_back({name, {{"num_rows", Integer}}, [end](const Request& request) {
-                       return make_slice(request, end);
+                       return make_head_or_tail(request, end);
                      }});
     kinds.push_back({name + "_pct", {{"pct", Number}}, [end](const Request& request) {
                        return make_end(request, {end, 0, fraction_of(request, "pct"), true});
@@ -175,8 +175,8 @@ void declare_slices(OperationKinds& kinds) {
   };
   declare_end("head", End::Head);
   declare_end("tail", End::Tail);
-  kinds.push_back({"slice", {{"start", Integer}, {"stop", Integer}}, make_range});
-  kinds.push_back({"slice_pct", {{"start_pct", Number}, {"end_pct", Number}}, make_pct_range});
+  kinds.push_back({"slice", {{"start", Integer}, {"stop", Integer}}, make_slice});
+  kinds.push_back({"slice_pct", {{"start_pct", Number}, {"end_pct", Number}}, make_slice_pct});
   kinds.push_back({"reverse", {}, make_reverse});
   kinds.push_back({"flatten", {}, make_flatten});
 }

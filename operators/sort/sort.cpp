@@ -80,9 +80,7 @@ private:
     const Keys parent_rows = all.keys();
     redirect(Keys::range(next_key_, added.size()), Cells::Unused,
              [&](std::size_t index) { return parent_rows[order[index]]; });
-    if (order_.string_count() > 8 * added.size() + block_rows) {
-      order_.forget_strings();
-    }
+    order_.end_batch(added.size());
     Delta out{.removed = rows(), .added = RowSet::range(next_key_, added.size())};
     rows() = out.added;
     next_key_ += static_cast<RowKey>(added.size());

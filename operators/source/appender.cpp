@@ -22,11 +22,6 @@ Appender::Appender(const EnvironmentPtr& environment, const Schema& schema, Grow
   define({schema, add_columns(schema, dense), nullptr, growth, dense});
 }
 
-Wake Appender::wake() const {
-  const bool has_rows_to_drop = table()->growth == Growth::Blink && !table()->rows().empty();
-  return {.time = has_rows_to_drop ? Wake::next_cycle : Wake::never};
-}
-
 Delta Appender::step(const Step& step) {
   first_new_key_ = next_key_;
   produce(step);

@@ -10,7 +10,7 @@ namespace tickgraph {
 /// blocks are freed as the keys move past them.
 class Appender : public Operator {
 public:
-  [[nodiscard]] Wake wake() const override;
+  [[nodiscard]] Wake wake() const override { return wake_to_blink(); }
 
 protected:
   Appender(const EnvironmentPtr& environment, const Schema& schema, Growth growth);

@@ -1,10 +1,11 @@
 operator_sources += files(
   'appender.cpp',
+  'conform.cpp',
   'keyed_source.cpp',
-  'lazy_source.cpp',
   'replay.cpp',
   'replay_order.cpp',
   'replay_times.cpp',
-  'streams.cpp',
+  'static_sources.cpp',
+  'stream_source.cpp',
   'time_table.cpp',
 )

@@ -33,7 +33,8 @@ public:
       fail(ErrorKind::TypeMismatch,
            "column '{}' is {}, but a time is an instant, a date, ISO 8601 text or an epoch number",
            time.name, time.type.name());
-    } else if (!unit.empty()) {
+    } else if (!unit.empty() && (time.type != Type::String || source_->next())) {
+      // A text file with no rows has only strings.
       fail(ErrorKind::InvalidArgument, "\"unit\" is for epoch numbers, but column '{}' is {}",
            time.name, time.type.name());
     }

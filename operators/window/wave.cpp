@@ -64,8 +64,7 @@ Buffer Wave::cells() const {
 Chunk Wave::keys() const {
   return by_slot(Type::Long, [](Keys keys) {
     Chunk chunk(Type::Long, keys.size());
-    std::size_t index = 0;
-    std::ranges::generate(chunk.mutable_cells<RowKey>(), [&] { return keys[index++]; });
+    keys.copy_to(chunk.mutable_cells<RowKey>().data());
     return chunk;
   });
 }

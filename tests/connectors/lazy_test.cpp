@@ -150,6 +150,12 @@ TEST_CASE_FIXTURE(Files, "a file that changes or vanishes gives an error, and no
   CHECK(text_of(loaded) == "0, 1");
 }
 
+TEST_CASE_FIXTURE(Files, "a folder's digits fill a column that other files have as text") {
+  write_as(scratch / "d/K=1/a.parquet", rows(1, {"K = `1`", "X = 1L"}));
+  write_as(scratch / "d/K=2/a.parquet", rows(1, "X = 2L"));
+  CHECK(summary(*open_file(scratch / "d")) == "K string, X long | <1>, 1 | <2>, 2");
+}
+
 TEST_CASE_FIXTURE(Files, "folders named key=value are columns") {
   const std::string first = "d/Day=2024-01-02/Zip=007/N=-1/Trade Sym=a%2Fb/";
   const std::string second = "d/Day=2024-01-03/Zip=10/N=__HIVE_DEFAULT_PARTITION__/Trade Sym=é/";
@@ -158,6 +164,7 @@ TEST_CASE_FIXTURE(Files, "folders named key=value are columns") {
   write_as(scratch / (second + "000000_0"), rows(1, {"Y = `new`", "X = 3L"}));
   write_as(scratch / "d/_temporary/c.parquet", rows(1, "X = 9L"));
   scratch.write("d/_SUCCESS", "");
+  scratch.write("d/_try=1.parquet", "");
   scratch.write("d/notes.md", "");
   CHECK(summary(*open_file(scratch / "d")) ==
         "X long, Y string, Day date, Zip string, N long, Trade_Sym string"

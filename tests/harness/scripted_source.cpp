@@ -14,9 +14,7 @@ public:
     define({schema, add_columns(schema, false), nullptr, growth, false});
   }
 
-  [[nodiscard]] Wake wake() const override {
-    return {.time = is_blink() && !table()->rows().empty() ? Wake::next_cycle : Wake::never};
-  }
+  [[nodiscard]] Wake wake() const override { return wake_to_blink(); }
 
 private:
   [[nodiscard]] bool is_blink() const { return table()->growth == Growth::Blink; }

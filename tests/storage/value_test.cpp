@@ -28,6 +28,18 @@ TEST_CASE("the least integer is a value, and nested vectors keep their nulls") {
   CHECK(Type::parse("string[][]") == nested.type());
 }
 
+TEST_CASE("vectors nest only so deep") {
+  std::string name = "long";
+  for (int depth = 1; depth <= 1'000'000; ++depth) {
+    name += "[]";
+    if (depth == 32) {
+      CHECK(Type::parse(name).name() == name);
+    } else if (depth == 33 || depth == 256 || depth == 1'000'000) {
+      CHECK_THROWS_WITH(Type::parse(name), "vectors can lie at most 32 deep in each other");
+    }
+  }
+}
+
 TEST_CASE("bad rows are refused with their place") {
   const Schema schema = {{"Sym", Type::String}, {"Size", Type::Long}};
   CHECK_THROWS_WITH(Batch(schema, {{"a", 1}, {"b", 1.5}}),

@@ -22,6 +22,14 @@ struct Venues : Scratch {
 
 } // namespace
 
+TEST_CASE_FIXTURE(Venues, "a file with no rows does not stop a replay of epoch numbers") {
+  write("quiet.csv", "Time,Sym,Size\n");
+  CHECK(outcome(R"({"replay": {"file": ["quiet.csv", "a.csv"], "time": "Time", "unit": "s"},
+                    "steps": [{"view": "Size"}]})") == "Size\n10\n30\n31\n");
+  CHECK(outcome(R"({"replay": {"file": "a.csv", "time": "Sym", "unit": "s"}})") ==
+        Contains("is for epoch numbers"));
+}
+
 TEST_CASE_FIXTURE(Venues, "a merge is a source or a step") {
   const char* stacked = "Time,Sym,Size\n1,A,10\n3,B,30\n3,A,31\n2,B,20\n3,B,32\n";
   CHECK(outcome(R"({"merge": ["a", "b"]})") == stacked);

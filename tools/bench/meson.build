@@ -6,4 +6,4 @@ executable(
   dependencies: [query, boost],
 )
 executable('tickgraph-soak', 'soak.cpp', dependencies: tickgraph_dep)
-executable('tickgraph-features', 'features.cpp', dependencies: tickgraph_dep)
+executable('tickgraph-indexes', 'indexes.cpp', dependencies: tickgraph_dep)

@@ -1,3 +1,4 @@
+#include "tools/trace/diagnosis.hpp"
 #include "tools/trace/formats.hpp"
 
 #include <nlohmann/json.hpp>

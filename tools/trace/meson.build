@@ -19,6 +19,7 @@ trace_report = declare_dependency(
     embedded,
     files(
       'costs.cpp',
+      'diagnosis.cpp',
       'html.cpp',
       'json.cpp',
       'perfetto.cpp',

@@ -1,4 +1,5 @@
 #include "tools/readable.hpp"
+#include "tools/trace/diagnosis.hpp"
 #include "tools/trace/formats.hpp"
 
 #include <tickgraph/operation.hpp>

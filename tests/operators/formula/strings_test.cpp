@@ -71,7 +71,9 @@ TEST_CASE("regular expressions") {
       {"`,a`.split(`,`)", "string[]: [, a]"},
       {"len(`,,`.split(`,`))", "long: 0"},
   });
-  check_errors(ErrorKind::InvalidArgument, {{"S.matches(`(`)", "not a regular expression"}});
+  check_errors(ErrorKind::InvalidArgument,
+               {{"S.matches(`(`)", "not a regular expression"},
+                {R"(S.replaceFirst(`\\C`, ``))", "would cut a character"}});
   check_errors(ErrorKind::Evaluation, {{"S.matches(S + `(`)", "not a regular expression"},
                                        {"S.replaceAll(`p`, `$1`)", "names no group"}});
   const std::string grow = ".replace(`a`, `" + std::string(10'000, 'a') + "`)";

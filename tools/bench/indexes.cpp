@@ -24,6 +24,13 @@ std::pair<double, double> race(int repeats, const Work& first, const Work& secon
   return {seconds[0][seconds[0].size() / 2], seconds[1][seconds[1].size() / 2]};
 }
 
+template <class T> void require_same(const std::array<T, 2>& results) {
+  if (results[0] != results[1]) {
+    throw Error(ErrorKind::Evaluation,
+                fmt::format("the two ways give {} and {}", results[0], results[1]));
+  }
+}
+
 Table accounts(Runtime& runtime, std::int64_t rows, std::int64_t keys) {
   return runtime.empty_table(rows).update(
       {"Id = randomLong(0, keys)", "Account = `a` + Id", "Price = randomDouble(0, 1000)"},
@@ -41,9 +48,9 @@ void indexed_filter(Runtime& runtime, std::int64_t keys) {
     const auto [scan, index] = race(
         15, [&] { sizes[0] = plain.where(filter).size(); },
         [&] { sizes[1] = indexed.where(filter).size(); });
-    fmt::print("{} on ten million rows with {} keys: scan {:.0f} us, index {:.1f} us ({:.0f}x); {} "
-               "and {} rows\n",
-               filter, keys, scan * 1e6, index * 1e6, scan / index, sizes[0], sizes[1]);
+    require_same(sizes);
+    fmt::print("{} on ten million rows with {} keys: scan {:.0f} us, index {:.1f} us ({:.0f}x)\n",
+               filter, keys, scan * 1e6, index * 1e6, scan / index);
   }
 }
 
@@ -67,10 +74,9 @@ void lookups(Runtime& runtime, const std::string& column) {
           sums[1] = std::accumulate(found.begin(), found.end(), sums[1]);
         }
       });
-  fmt::print("A lookup by {} among 100,000 keys: alone {:.0f} ns, in a chunk {:.1f} ns ({:.0f}x); "
-             "sums {} and {}\n",
-             column, single * 1e9 / count, chunked * 1e9 / count, single / chunked, sums[0],
-             sums[1]);
+  require_same(sums);
+  fmt::print("A lookup by {} among 100,000 keys: alone {:.0f} ns, in a chunk {:.1f} ns ({:.0f}x)\n",
+             column, single * 1e9 / count, chunked * 1e9 / count, single / chunked);
 }
 
 } // namespace
