@@ -73,7 +73,9 @@ bool has_text_lines(const Sample& sample) {
       return false;
     }
   }
-  return sample.width == 2 || rows[0]->text.find(", ") != std::string_view::npos;
+  // Lists seldom agree on three or more items, but titles are seldom one word.
+  return sample.width == 2 || rows[0]->text.find(", ") != std::string_view::npos ||
+         sample.rows[0].text.find(' ') == std::string_view::npos;
 }
 
 /// Whether lone cells stand right above the table, where they may begin one column that holds the

@@ -121,11 +121,12 @@ TEST_CASE("another delimiter within cells does not split them") {
 
 TEST_CASE("the name of one column with commas is not taken for a title") {
   CHECK(read("X\n1,5\n2,5\n", {.decimal = ','}) == "X double | 1.5 | 2.5");
-  for (const char* text :
-       {"Sales\n2023,2024\n10,20\n", "Genres\nAction|Comedy\nDrama|War\n",
-        "Name\nCher\nDoe, Jane\nRoe, Jim\n", "At\nA St, Rome, IT\nB St, 5, IT\nC, D, E\n"}) {
+  for (const char* text : {"Sales\n2023,2024\n10,20\n", "Film genres\nAction|Comedy\nDrama|War\n",
+                           "Tags\na;b;c\nd;e;f\n", "Name\nCher\nDoe, Jane\nRoe, Jim\n",
+                           "At\nA St, Rome, IT\nB St, 5, IT\nC, D, E\n"}) {
     check_refused(text, "line 1 may be a title", {.header = true});
   }
+  CHECK(read("Our staff\nA,B,C\nx,y,z\n") == "A string, B string, C string | <x>, <y>, <z>");
   CHECK(read("Staff\n\nName,Town\nAl,Ulm\n") == "Name string, Town string | <Al>, <Ulm>");
   CHECK(read("Staff\nName,Town\nAl,Ulm\n", {.delimiter = ','}).starts_with("Name string, Town"));
   const std::string people = "Name\nDoe, Jane\nRoe, Jim\n";
