@@ -35,7 +35,7 @@ Character take_character(std::string_view& text) {
     size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                             std::ssize(text), &code_point);
   }
-  const std::string_view bytes(text.data(), size > 0 ? static_cast<std::size_t>(size) : 1);
+  const std::string_view bytes = text.substr(0, size > 0 ? static_cast<std::size_t>(size) : 1);
   text.remove_prefix(bytes.size());
   return {bytes, size > 0 ? std::optional(static_cast<char32_t>(code_point)) : std::nullopt};
 }

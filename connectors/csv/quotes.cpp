@@ -20,7 +20,7 @@ std::size_t closing_quote(std::string_view rows, std::size_t opening) {
 
 } // namespace
 
-Quotes::Quotes(std::string_view lines, Syntax syntax) : lines_(lines) {
+Quotes::Quotes(std::string_view lines, const Syntax& syntax) : lines_(lines) {
   const auto ends_cell = [&](std::size_t at) {
     return at == lines.size() || lines[at] == syntax.delimiter || lines[at] == '\n' ||
            lines[at] == '\r';

@@ -19,7 +19,7 @@ struct Syntax {
 /// stray quote for one that encloses all the rows up to the next.
 class Quotes {
 public:
-  Quotes(std::string_view lines, Syntax syntax);
+  Quotes(std::string_view lines, const Syntax& syntax);
 
   /// The lines without the spaces around quotes.
   [[nodiscard]] std::string_view unpadded() const { return paddings_.empty() ? lines_ : unpadded_; }

@@ -216,7 +216,7 @@ bool RowReader::next_block() {
   return true;
 }
 
-std::string take_rows(Text& text, Syntax syntax, std::size_t bytes) {
+std::string take_rows(Text& text, const Syntax& syntax, std::size_t bytes) {
   while (text.window().size() < bytes / 2 && text.extend()) {
   }
   while ((bytes = bytes_of_rows(text.window(), syntax)) == 0) {

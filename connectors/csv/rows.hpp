@@ -107,6 +107,6 @@ private:
 
 /// Takes whole rows of at least about `bytes` from the text, without parsing their cells. Empty at
 /// the end of the file.
-std::string take_rows(Text& text, Syntax syntax, std::size_t bytes);
+std::string take_rows(Text& text, const Syntax& syntax, std::size_t bytes);
 
 } // namespace tickgraph::csv

@@ -206,7 +206,7 @@ Agg any_agg(Picker& pick) {
 
 /// A shorthand takes all columns, so a view first leaves only those that it can.
 Steps draw_shorthand(Picker& pick, const Strings& by) {
-  const auto on = [&](const Fits& fits, Step step) {
+  const auto on = [&](const Fits& fits, const Step& step) {
     const Strings values = without(pick.all(fits), by);
     if (values.empty()) {
       throw Unfit();

@@ -305,7 +305,7 @@ void Growth::add_probe(Node& node) {
   const auto make =
       random_.pick<decltype(&follow)>({follow, look_up, look_up, walk_tree, walk_rollup});
   const bool lasts = !node.frame().traits.blink;
-  if (!node.is_held || (make == follow && !(lasts && node.graph != nullptr)) ||
+  if (!node.is_held || (make == follow && (!lasts || node.graph == nullptr)) ||
       (make == walk_rollup && (!lasts || is_large()))) {
     throw Unfit();
   }
