@@ -7,6 +7,8 @@
 #include "tests/simulation/probes.hpp"
 #include "tests/simulation/sources.hpp"
 
+#include <tickgraph/data_index.hpp>
+
 #include <algorithm>
 #include <atomic>
 
@@ -149,7 +151,12 @@ void Growth::add_as_of_join(Node& left) {
 void Growth::add_index_table(Node& parent) {
   // Tables with the same rows share an index, which holds the first of them.
   network_.allow_unknown_holders();
-  chain(parent, {index_table(picker(parent).some(is_indexable, 1, 2))});
+  const Strings keys = picker(parent).some(is_indexable, 1, 2);
+  const bool is_shared = has_data_index(parent.table(), keys);
+  Node& index = chain(parent, {index_table(keys)});
+  if (is_shared) {
+    network_.release(index); // It may neither hold `parent` nor fail with it.
+  }
 }
 
 void Growth::add_merge(Node& first) {
