@@ -13,6 +13,7 @@ struct FileName {
   [[nodiscard]] bool is_parquet() const {
     return (extension == ".parquet" || extension == ".pq") && compression.empty();
   }
+  [[nodiscard]] bool says_tabs() const { return extension == ".tsv"; }
 
   /// In lower case, and before any for the compression: ".csv" of "a.CSV.gz".
   std::string extension;

@@ -273,7 +273,7 @@ std::optional<std::int64_t> ArrayMaker::number_of(std::string_view text) const {
     throw Complaint{"may have a decimal comma; write it like 1234.5, or for CSV set the option "
                     "'decimal' to \".\" or \",\""};
   }
-  if (plan_.doubts_point && (shape_of(text).clues >> EitherNumber & 1) != 0) {
+  if (plan_.doubts_point && shape_of(text).has(EitherNumber)) {
     throw Complaint{std::string(decimal_doubt)};
   }
   const auto number = read_amount(text, plan_.decimal);

@@ -13,7 +13,7 @@ bool looks_like_value(std::string_view text) {
   const Shape shape = shape_of(text);
   // (1) and 65- head columns.
   const bool is_label =
-      (shape.clues >> DoubtfulMinus & 1) != 0 && text.find_first_of(".,") == std::string_view::npos;
+      shape.has(DoubtfulMinus) && text.find_first_of(".,") == std::string_view::npos;
   return text.find_first_of("0123456789") != std::string_view::npos &&
          shape.family != Family::Text && !is_label;
 }
@@ -42,7 +42,7 @@ Layout Layout::find(const TextFile& file, const CsvOptions& options) {
   Text text(file);
   text.skip_lines(options.skip_rows.value_or(0));
   text.extend();
-  const Sample sample = best_sample(text, FileName(file.path).extension == ".tsv", options);
+  const Sample sample = best_sample(text, FileName(file.path).says_tabs(), options);
   if (sample.rows.empty()) {
     fail(ErrorKind::BadInput, "{}",
          text.window().find('"') != std::string_view::npos

@@ -100,8 +100,8 @@ void Totals::require_settled(const Dialect& dialect) const {
 }
 
 RowBlock::RowBlock(std::string_view text, std::int64_t line, const Dialect& dialect) {
-  arrow::csv::ParseOptions options =
-      parse_options({dialect.delimiter, dialect.quoting && has_quote(text)});
+  const Syntax syntax{dialect.delimiter, dialect.quoting && has_quote(text)};
+  arrow::csv::ParseOptions options = parse_options(syntax);
   options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
     const bool is_blank = std::ranges::all_of(row.text, [&](char letter) {
       return letter == dialect.delimiter || trim({&letter, 1}).empty();
@@ -112,7 +112,7 @@ RowBlock::RowBlock(std::string_view text, std::int64_t line, const Dialect& dial
   parser_ = std::make_shared<arrow::csv::BlockParser>(
       options, static_cast<std::int32_t>(dialect.width), /*first_row=*/0,
       /*max_num_rows=*/std::numeric_limits<std::int32_t>::max());
-  const Quotes quotes(text, dialect);
+  const Quotes quotes(text, syntax);
   quotes.refuse_stray(line);
   std::uint32_t parsed = 0;
   check(parser_->Parse(quotes.unpadded(), &parsed));

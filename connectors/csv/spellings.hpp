@@ -94,6 +94,8 @@ enum Clue : std::uint8_t {
 inline constexpr std::size_t clue_count = HasNoZone + 1;
 
 struct Shape {
+  [[nodiscard]] bool has(Clue clue) const { return (clues >> clue & 1) != 0; }
+
   Family family = Family::Text;
   /// A bit for each `Clue`.
   unsigned clues = 0;

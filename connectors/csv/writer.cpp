@@ -25,9 +25,8 @@ class CsvSink final : public BatchSink {
 public:
   CsvSink(const std::filesystem::path& file, const std::filesystem::path& name,
           const Schema& schema, const WriteOptions& options)
-      : stream_(open_output(file, name)),
-        delimiter_(FileName(name).extension == ".tsv" ? '\t' : ','), options_(options),
-        columns_(schema.size()) {
+      : stream_(open_output(file, name)), delimiter_(FileName(name).says_tabs() ? '\t' : ','),
+        options_(options), columns_(schema.size()) {
     std::vector<Column> header;
     for (const Field& field : schema) {
       header.emplace_back(field.name, std::span(&field.name, 1));

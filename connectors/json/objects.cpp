@@ -11,8 +11,7 @@
 namespace tickgraph::json {
 namespace {
 
-/// Arrow and Parquet take no lists that are much deeper.
-constexpr std::size_t deepest_nesting = 32;
+constexpr std::size_t deepest_nesting = Type::deepest_vector;
 /// A block's rows times its keys, which is what its columns take however few values it has.
 constexpr std::size_t most_cells = std::size_t{1} << 20;
 
@@ -32,7 +31,6 @@ public:
     check_column_count(keys.size() + 1);
     by_name_.emplace(name, keys.size());
     keys.push_back({name});
-    spellings_.emplace_back();
   }
 
   /// Its lines have at most `bytes`.
@@ -106,17 +104,15 @@ public:
   bool takes_new_keys = true;
 
 private:
-  /// Under which name a key has been met.
-  struct Spelling {
-    bool is_exact = false;
-    std::string other;
-  };
-
   [[nodiscard]] std::uint32_t row() const { return static_cast<std::uint32_t>(lines.size() - 1); }
 
   /// A key stands for one with its usable name, unless the text has had that one.
   Key* find_key(const std::string& name) {
     auto found = by_name_.find(name);
+    if (found == by_name_.end() && takes_new_keys) {
+      add_key(name);
+      found = by_name_.find(name);
+    }
     const bool is_exact = found != by_name_.end();
     if (!is_exact && !name.empty()) {
       found = by_name_.find(usable_name(name, 0));
@@ -125,26 +121,22 @@ private:
       return nullptr;
     }
     Key& key = keys[found->second];
-    Spelling& met = spellings_[found->second];
-    if (!is_exact && met.is_exact) {
+    if (!is_exact && key.was_met_by_name) {
       return nullptr;
     }
-    if (!met.other.empty() && met.other != name) {
+    if (!key.met_as.empty() && key.met_as != name) {
       fail(ErrorKind::BadInput,
            "line {}: the keys '{}' and '{}' both give the column '{}'; list both in 'columns'",
-           lines.back(), met.other, name, key.name);
+           lines.back(), key.met_as, name, key.name);
     }
-    met.is_exact = is_exact;
+    key.was_met_by_name = is_exact;
     if (!is_exact) {
-      met.other = name;
+      key.met_as = name;
     }
     return &key;
   }
 
   void choose_key(const std::string& name) {
-    if (takes_new_keys && !by_name_.contains(name)) {
-      add_key(name);
-    }
     key_ = find_key(name);
     if (key_ != nullptr && !key_->levels[0].empty() && key_->levels[0].back().row == row()) {
       fail(ErrorKind::BadInput, "line {}: the object has the key '{}' twice", lines.back(), name);
@@ -170,7 +162,6 @@ private:
   }
 
   boost::unordered_flat_map<std::string, std::size_t> by_name_;
-  std::vector<Spelling> spellings_;
   /// The one whose value is being parsed, unless it is passed over.
   Key* key_ = nullptr;
   /// The objects and arrays that are open.

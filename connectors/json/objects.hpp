@@ -19,9 +19,15 @@ struct Token {
 
 /// What a block's objects have under one key.
 struct Key {
+  [[nodiscard]] bool was_met() const { return was_met_by_name || !met_as.empty(); }
+
   std::string name;
   /// First its values, then the items of those that are arrays, then their items, and so on.
   std::vector<std::vector<Token>> levels = {{}};
+  // These count earlier blocks too.
+  bool was_met_by_name = false;
+  /// The key of the text that stands for it, if that is spelled otherwise.
+  std::string met_as{};
 };
 
 /// Goes through JSON Lines a block at a time. Only the keys that an object has take time or room.

@@ -14,7 +14,6 @@ namespace {
 /// What the values of one key have shown. Those in arrays count as the others do.
 struct KeySurvey {
   void add(const Key& key, std::span<const std::int64_t> lines, const csv::Nulls& nulls) {
-    was_met |= !key.levels[0].empty();
     for (std::size_t level = 0; level < key.levels.size(); ++level) {
       for (const Token& token : key.levels[level]) {
         const std::string_view text = token.cell.text;
@@ -51,7 +50,6 @@ struct KeySurvey {
   }
 
   csv::Evidence evidence;
-  bool was_met = false;
   /// Of arrays within arrays.
   std::size_t depth = 0;
   /// Numbers and booleans.
@@ -77,7 +75,7 @@ Decoder survey(const csv::TextFile& file, const CsvOptions& options,
   }
   std::vector<std::string> keys;
   for (const Key& key : objects.keys()) {
-    if (has_rows && !surveys[keys.size()].was_met) {
+    if (has_rows && !key.was_met()) {
       fail(ErrorKind::UnknownName, "no object has the key '{}' that 'columns' lists", key.name);
     }
     keys.push_back(key.name);

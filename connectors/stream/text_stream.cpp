@@ -27,7 +27,7 @@ std::vector<csv::ColumnPlan> plans_for(const Schema& schema, const StreamOptions
 }
 
 CsvOptions as_for_file(const std::filesystem::path& path, const StreamOptions& options) {
-  const bool has_tabs = !options.delimiter && FileName(path).extension == ".tsv";
+  const bool has_tabs = !options.delimiter && FileName(path).says_tabs();
   return {.delimiter = has_tabs ? '\t' : options.delimiter,
           .header = options.header,
           .skip_totals = options.skip_totals,
